@@ -1,0 +1,1 @@
+"""Message types and the skeleton that every Afoot service shares."""

@@ -1,0 +1,1 @@
+"""What every service needs: settings, the bus, metrics, the model folder and inference."""

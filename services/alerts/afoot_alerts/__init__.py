@@ -1,0 +1,1 @@
+"""Postures become incidents, and incidents become notifications."""

@@ -1,0 +1,1 @@
+"""Files, webcams and network cameras become frames."""

@@ -1,0 +1,1 @@
+"""Frames become tracked skeletons. This is the last service to see pixels."""

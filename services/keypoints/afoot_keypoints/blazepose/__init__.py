@@ -1,0 +1,1 @@
+"""Google's BlazePose networks, without the mediapipe package."""

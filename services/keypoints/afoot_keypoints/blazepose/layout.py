@@ -1,0 +1,9 @@
+"""The sizes of BlazePose's inputs and outputs."""
+
+DETECTOR_PX = 224
+ANCHOR_GRIDS = ((28, 2), (14, 2), (7, 6))  # cells along a side, anchors per cell
+ANCHORS = sum(cells * cells * count for cells, count in ANCHOR_GRIDS)
+
+CROP_PX = 256
+HEAT_PX = 64
+LANDMARKS = 39  # 33 on the body, then the middle of the hips and a point on the circle around the body, then 4 unused

@@ -1,0 +1,1 @@
+"""An occasional look for beds, sofas and chairs, with DETR."""

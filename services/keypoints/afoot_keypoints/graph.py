@@ -1,0 +1,53 @@
+"""A small helper for writing ONNX graphs node by node."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from onnx import NodeProto, TensorProto, checker, helper, numpy_helper
+
+OPSET = 17
+IR_VERSION = 8
+
+
+class Graph:
+    """A network whose one input, `image`, is 1 x height x width x 3 bytes of RGB."""
+
+    def __init__(self, height: int, width: int) -> None:
+        self._input = helper.make_tensor_value_info("image", TensorProto.UINT8, [1, height, width, 3])
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def image(self) -> str:
+        """The input as floats from 0 to 255, channels first."""
+        return self.op("Transpose", self.op("Cast", "image", to=TensorProto.FLOAT), perm=[0, 3, 1, 2])
+
+    def op(self, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
+        """Add a node and return the name of its output. Arrays among the inputs become constants."""
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"n{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def reshape(self, value: str, *shape: int) -> str:
+        return self.op("Reshape", value, np.array(shape, np.int64))
+
+    def serialise(self, outputs: Mapping[str, tuple[str, Sequence[int]]]) -> bytes:
+        """The model with these outputs (name: value and shape), without the nodes that they don't need."""
+        nodes = self._nodes + [helper.make_node("Identity", [value], [name]) for name, (value, _) in outputs.items()]
+        needed, kept = set(outputs), []
+        for node in reversed(nodes):
+            if node.output[0] in needed:
+                needed.update(node.input)
+                kept.append(node)
+        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, out[1]) for name, out in outputs.items()]
+        constants = [constant for constant in self._constants if constant.name in needed]
+        graph = helper.make_graph(kept[::-1], "afoot", [self._input], results, constants)
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
+        checker.check_model(model)
+        return model.SerializeToString()
+
+    def _constant(self, array: np.ndarray) -> str:
+        name = f"c{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(array.astype("f4") if array.dtype.kind == "f" else array, name))
+        return name

@@ -1,0 +1,1 @@
+"""Data sets, simulation and trainers for the models that ship with Afoot."""
