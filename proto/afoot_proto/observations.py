@@ -1,0 +1,106 @@
+"""What capture, keypoints and pose say about a camera.
+
+Times are seconds: since 1970 when live, since the start for a recording. Pixels are the source's, after rotation.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from afoot_proto.boxes import Box
+from afoot_proto.skeleton import Keypoints
+
+Posture = Literal["lying", "sitting", "standing", "slanted_right", "slanted_left", "crouching", "unknown"]
+Descent = Literal["fell", "lay_down", "found_lying", "sat_down"]
+Outcome = Literal["rose", "mistaken"]
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    camera: str
+    frame: int
+    t_s: float
+    width: int
+    height: int
+    image: np.ndarray  # rows x columns x RGB; a large picture is scaled down
+    still: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CameraHealth:
+    camera: str
+    t_s: float
+    online: bool
+    problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """The pixels of a person: those that differ from the empty room."""
+
+    box: Box
+    centre: tuple[float, float]
+    area_px: float
+    spread: tuple[float, float, float]  # standard deviation along x and along y, and their correlation
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    person: int
+    seen: bool  # false: the skeleton is lost, and the person is remembered
+    box: Box
+    keypoints: Keypoints
+    region: Region | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Furniture:
+    kind: Literal["bed", "sofa", "chair"]
+    box: Box
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Skeletons:
+    camera: str
+    frame: int
+    t_s: float
+    width: int
+    height: int
+    people: tuple[Person, ...]
+    furniture: tuple[Furniture, ...] = ()
+    view: str = ""  # a fingerprint of the room's edges, in hexadecimal; it changes when the camera moves
+    blind: bool = False  # too dark to see anything
+
+
+@dataclass(frozen=True, slots=True)
+class PersonPosture:
+    person: int
+    posture: Posture
+    since_s: float
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class Down:
+    """One stay on the floor. It is repeated in every message while it lasts, and for a while after."""
+
+    id: str
+    person: int
+    how: Descent
+    start_s: float
+    how_since_s: float  # later than the start for someone who sat down first, and lay down or fell from there
+    place: Box  # in picture fractions
+    doubtful: bool  # this might be furniture
+    numbers: dict[str, float]
+    end_s: float | None = None
+    outcome: Outcome | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Postures:
+    camera: str
+    t_s: float
+    people: tuple[PersonPosture, ...]
+    down: tuple[Down, ...]

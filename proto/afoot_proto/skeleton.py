@@ -1,0 +1,24 @@
+"""The one skeleton: OpenPose's 18 COCO joints, each x, y and confidence. Confidence 0 means missing."""
+
+import numpy as np
+
+JOINTS = (
+    "nose", "neck", "shoulder_r", "elbow_r", "wrist_r", "shoulder_l", "elbow_l", "wrist_l", "hip_r", "knee_r",
+    "ankle_r", "hip_l", "knee_l", "ankle_l", "eye_r", "eye_l", "ear_r", "ear_l",
+)  # fmt: skip
+NOSE, NECK = 0, 1
+HEAD, SHOULDERS, HIPS, KNEES, ANKLES = [16, 17], [2, 5], [8, 11], [9, 12], [10, 13]  # each right, left
+LIMBS = (
+    (1, 0), (1, 2), (2, 3), (3, 4), (1, 5), (5, 6), (6, 7), (1, 8), (8, 9), (9, 10), (1, 11), (11, 12), (12, 13),
+    (0, 14), (14, 16), (0, 15), (15, 17),
+)  # fmt: skip
+MIRRORED = [0, 1, 5, 6, 7, 2, 3, 4, 11, 12, 13, 8, 9, 10, 15, 14, 17, 16]  # each joint's twin on the other side
+
+Keypoints = tuple[tuple[float, float, float], ...]
+UNSEEN: Keypoints = ((0.0, 0.0, 0.0),) * len(JOINTS)
+
+
+def pack(joints: np.ndarray) -> Keypoints:
+    """An 18 x 3 array as message numbers. They are rounded here, so that a file of messages replays exactly."""
+    rounded = np.rint(joints.astype(float) * (10, 10, 100)) / (10, 10, 100)
+    return tuple(map(tuple, rounded.tolist()))

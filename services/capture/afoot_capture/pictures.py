@@ -1,0 +1,45 @@
+"""A decoded picture, which is turned into RGB only if someone will look at it."""
+
+from dataclasses import dataclass
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from afoot_proto.observations import Frame
+
+MAX_SIDE_PX = 1280  # the networks see 256 pixels of a person, so more than this only costs time
+MAX_PIXELS = 8192 * 8192
+THUMBNAIL_PX = 80
+LUMA_FIRST = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12", "gray"}
+TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    index: int
+    t_s: float
+    pixels: av.VideoFrame
+    clockwise: int  # degrees to turn it upright
+    reformatter: VideoReformatter  # one for each source, as it is slow to set up
+
+    def thumbnail(self) -> np.ndarray:
+        """Small and grey, read straight from the decoder's brightness plane where it has one."""
+        pixels = self.pixels if self.pixels.format.name in LUMA_FIRST else self.pixels.reformat(format="gray")
+        plane = pixels.planes[0]
+        luma = np.frombuffer(plane, np.uint8, plane.height * plane.line_size).reshape(plane.height, -1)
+        size = THUMBNAIL_PX, max(1, THUMBNAIL_PX * min(plane.height, 4 * plane.width) // plane.width)
+        samples = cv2.resize(luma[:, : plane.width], (4 * size[0], 4 * size[1]), interpolation=cv2.INTER_NEAREST)
+        return cv2.resize(samples, size, interpolation=cv2.INTER_AREA)
+
+    def frame(self, camera: str, still: bool = False) -> Frame:
+        width, height = self.pixels.width, self.pixels.height
+        image = self.reformatter.reformat(self.pixels, format="rgb24", threads=1).to_ndarray()
+        while max(image.shape) > MAX_SIDE_PX and min(image.shape[:2]) > 1:
+            image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        if self.clockwise in TURNS:
+            image = cv2.rotate(image, TURNS[self.clockwise])
+        if self.clockwise in (90, 270):
+            width, height = height, width
+        return Frame(camera, self.index, round(self.t_s, 4), width, height, image, still)
