@@ -1,0 +1,118 @@
+"""What is believed of one person, frame after frame: their posture, and whether they are on the floor."""
+
+import math
+from collections import Counter, deque
+
+import numpy as np
+
+from afoot_pose.body import Body
+from afoot_pose.level import FLOOR_LYING, FLOOR_SITTING, FURNITURE_LYING, UP, Gauge
+from afoot_pose.models import PoseModels
+from afoot_pose.room import Room
+from afoot_proto import boxes
+from afoot_proto.boxes import Box
+from afoot_proto.observations import Person, Posture, Skeletons
+from afoot_runtime.settings import Zones
+
+VOTE_S = 0.5
+QUICKEST_S, SLOWEST_S = 0.3, 4.0  # the belief follows a moving body at once, and averages over a still one
+SHIFT = 0.12  # standing heights: less than this is not a move
+FALL_SPEED = 0.42  # standing heights a second
+STRIDE = 0.15
+WALKED_ODDS = 8  # how much likelier the floor is where feet have been seen to walk
+
+
+class Belief:
+    def __init__(self, models: PoseModels, t_s: float, box: Box) -> None:
+        self._models = models
+        self.gauge = Gauge()
+        self.levels = np.array([1.0, 0, 0, 0])  # the probability of each of LEVELS
+        self.posture: Posture = "unknown"
+        self.since_s = self.born_s = self.moved_s = t_s
+        self.box = self.first_box = self._rest_box = box
+        self.seen = False
+        self.hidden = False  # dropped out of sight
+        self._t_s: float | None = None
+        self._votes: deque[tuple[float, Posture]] = deque()
+        self._footstep = (math.inf, math.inf)
+
+    @property
+    def lying(self) -> float:
+        return float(self.levels[FLOOR_LYING] + self.levels[FURNITURE_LYING])
+
+    @property
+    def floor(self) -> float:
+        return float(self.levels[FLOOR_LYING] + self.levels[FLOOR_SITTING])
+
+    def update(self, scene: Skeletons, person: Person, room: Room, zones: Zones) -> None:
+        body = Body.of(np.array(person.keypoints)) if person.seen else None
+        posture = self._models.posture(body)
+        usual_height = room.height_at(person.box[3] / scene.height) * scene.height
+        features = self.gauge.measure(scene, person, body, posture, self.levels[UP] > 0.5, usual_height)
+        self.seen = body is not None
+        if features is None:
+            self.lose(scene, zones)
+            return
+        self.box, self.hidden = person.box, False
+        if max(abs(now - then) for now, then in zip(self.box, self._rest_box, strict=True)) > SHIFT * self.gauge.height:
+            self._rest_box, self.moved_s = self.box, scene.t_s
+        levels = self._in_place(self._models.floor(features).astype(float), scene, room, zones)
+        slowness_s = min(QUICKEST_S + 0.5 * (scene.t_s - self.moved_s), SLOWEST_S)
+        weight = 1 if self._t_s is None else 1 - math.exp(-(scene.t_s - self._t_s) / slowness_s)
+        self.levels += weight * (levels - self.levels)
+        self._t_s = scene.t_s
+        self._name_posture(scene.t_s, posture if body else None)
+        self._learn(scene, room)
+
+    def lose(self, scene: Skeletons, zones: Zones) -> None:
+        """Nothing of them is in view. Someone who dropped out of sight in mid-fall has landed."""
+        stance, descent = self.gauge.yardstick.stance, self.gauge.descent
+        self.seen = False
+        if self.hidden or not stance or self._t_s is None or self.levels[FURNITURE_LYING] > 0.5:
+            return
+        falling = descent.speed > FALL_SPEED and self._t_s - descent.fastest_s < 1
+        low = self.box[1] - stance.head_y > 0.25 * stance.height
+        inside = boxes.share_inside(boxes.grown(self.box, 0.02 * scene.height), (0, 0, scene.width, scene.height)) == 1
+        if falling and low and (inside or self.floor > 0.35):
+            self.hidden = True
+            self.levels = self._in_place(np.array([0.1, 0, 0.8, 0.1]), scene, Room(""), zones)
+            self._name_posture(scene.t_s, None)
+
+    def _in_place(self, levels: np.ndarray, scene: Skeletons, room: Room, zones: Zones) -> np.ndarray:
+        """Zones overrule the model, and the learnt floor weighs on it."""
+        x, y = self.gauge.trunk[0] / scene.width, self.gauge.trunk[1] / scene.height
+        up, sitting, floor, furniture = levels.tolist()
+        if any(boxes.holds(zone, x, y) for zone in zones.floor):
+            return np.array([up, sitting, floor + furniture, 0])
+        if any(boxes.holds(zone, x, y) for zone in zones.rest):
+            return np.array([up + sitting, 0, 0, floor + furniture])
+        if room.is_floor(x, y) and room.is_floor(x, y + 0.08 * self.gauge.height / scene.height):
+            on_floor = WALKED_ODDS * floor / (WALKED_ODDS * floor + furniture + 1e-9)
+            return np.array([up, sitting, on_floor * (floor + furniture), (1 - on_floor) * (floor + furniture)])
+        return levels
+
+    def _name_posture(self, t_s: float, vote: Posture | None) -> None:
+        while self._votes and self._votes[0][0] <= t_s - VOTE_S:
+            self._votes.popleft()
+        if vote and (vote != "lying" or self.levels[UP] < 0.8):
+            self._votes.append((t_s, vote))
+        counts = Counter(posture for _, posture in self._votes)
+        best = max(counts, key=lambda name: (counts[name], name == self.posture), default=self.posture)
+        if self.lying > (0.4 if self.posture == "lying" else 0.5):
+            best = "lying"
+        elif self.levels[FLOOR_SITTING] > 0.5 and best != "crouching":
+            best = "sitting"
+        elif best == "lying" and self.levels[UP] > 0.8:
+            best = "unknown"
+        if best != self.posture:
+            self.posture, self.since_s = best, t_s
+
+    def _learn(self, scene: Skeletons, room: Room) -> None:
+        """Only feet that are plainly seen, and that have moved, mark the floor."""
+        stance = self.gauge.yardstick.stance
+        if not (stance and stance.t_s == scene.t_s and stance.standing and stance.feet_seen):
+            return
+        feet = stance.x, stance.feet_y
+        if abs(self.box[3] - stance.feet_y) < 0.1 * stance.height < math.dist(feet, self._footstep) * 0.1 / STRIDE:
+            self._footstep = feet
+            room.tread(stance.x / scene.width, stance.feet_y / scene.height, stance.height / scene.height)

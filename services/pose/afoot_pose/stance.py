@@ -1,0 +1,61 @@
+"""Where someone's feet last were, and how tall they stood there: the yardstick for how low they are now."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from afoot_pose.body import EARS_TO_ANKLES, HIPS_TO_ANKLES, Body
+from afoot_pose.posture import ON_FEET
+from afoot_proto.observations import Person, Posture
+
+UPRIGHT_DEG = 35
+MEMORY_S = 1.5
+MIN_SHARE = 0.85  # of the recent height; a body that shrinks faster is going down, not walking away
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    t_s: float
+    x: float
+    feet_y: float
+    head_y: float
+    height: float
+    area_px: float
+    standing: bool  # false: only ever seen seated here
+    feet_seen: bool
+
+
+class Yardstick:
+    def __init__(self) -> None:
+        self.stance: Stance | None = None
+        self._recent: deque[Stance] = deque()
+
+    def offer(self, t_s: float, person: Person, body: Body, posture: Posture) -> None:
+        """Call only for someone who is believed to be up."""
+        if body.lean_deg > UPRIGHT_DEG or posture in ("lying", "crouching"):
+            return
+        new, old = _stance(t_s, person, body, posture), self.stance
+        while self._recent and self._recent[0].t_s < t_s - MEMORY_S:
+            self._recent.popleft()
+        if old and not new.standing and abs(new.x - old.x) < 0.6 * old.height:
+            feet_down = new.feet_seen and new.feet_y - body.levels[2][1] > 0.15 * new.height
+            if posture == "sitting" and (old.standing or not feet_down):
+                return
+            if posture == "unknown" and new.head_y > old.head_y + 0.1 * old.height:
+                return
+        self._recent.append(new)
+        if new.height >= MIN_SHARE * max(stance.height for stance in self._recent):
+            self.stance = new
+
+
+def _stance(t_s: float, person: Person, body: Body, posture: Posture) -> Stance:
+    head_y = body.levels[0 if body.known[0] else 1][1]
+    standing, feet_seen, height = posture in ON_FEET, body.known[4], body.height
+    if feet_seen:
+        x, feet_y = body.levels[4][0], float(body.pairs[4, :, 1].max())
+        if standing and body.known[0]:
+            height = max(1.0, (feet_y - head_y) / EARS_TO_ANKLES)
+    elif body.known[2]:
+        x, feet_y = body.levels[2][0], body.levels[2][1] + (0.3 if posture == "sitting" else HIPS_TO_ANKLES) * height
+    else:
+        x, feet_y = body.levels[1][0], body.levels[1][1] + 0.75 * height
+    return Stance(t_s, x, feet_y, head_y, height, person.region.area_px if person.region else 0, standing, feet_seen)
