@@ -15,6 +15,8 @@ Posture = Literal["lying", "sitting", "standing", "slanted_right", "slanted_left
 Descent = Literal["fell", "lay_down", "found_lying", "sat_down"]
 Outcome = Literal["rose", "mistaken"]
 
+CLEAR = 0.5  # skeletons on chairs, coats and half-hidden bodies stay below this clarity
+
 
 @dataclass(frozen=True, slots=True)
 class Frame:
@@ -52,11 +54,13 @@ class Person:
     box: Box
     keypoints: Keypoints
     region: Region | None = None
+    clarity: float = 0.7  # how sharply the network placed the joints, from 0 to 1
+    proven: bool = True  # false: in a first picture only, a vague skeleton that may be a chair
 
 
 @dataclass(frozen=True, slots=True)
 class Furniture:
-    kind: Literal["bed", "sofa", "chair"]
+    kind: Literal["bed", "sofa", "chair", "screen"]
     box: Box
     score: float
 

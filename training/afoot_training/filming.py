@@ -1,7 +1,7 @@
 """Films a script as the keypoints service would report it, with that service's kinds of mistake."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.random import Generator
 from afoot_keypoints import masks
 from afoot_pose.level import FLOOR_LYING, FURNITURE_LYING, UP
 from afoot_proto import boxes
-from afoot_proto.observations import Furniture, Person, Region, Skeletons
+from afoot_proto.observations import CLEAR, Furniture, Person, Region, Skeletons
 from afoot_proto.skeleton import ANKLES, HIPS, MIRRORED, NECK, SHOULDERS, UNSEEN, pack
 from afoot_training import poses
 from afoot_training.camera import VirtualCamera
@@ -21,7 +21,7 @@ GRID = 4  # picture pixels to one of the mask
 LIMB_WIDTHS_M = [(2, 3, 0.1), (3, 4, 0.08), (5, 6, 0.1), (6, 7, 0.08), (8, 9, 0.17), (9, 10, 0.12), (11, 12, 0.17),
                  (12, 13, 0.12), (2, 8, 0.2), (5, 11, 0.2), (2, 5, 0.14), (16, 17, 0.22), (1, 16, 0.12)]  # fmt: skip
 # How often the skeleton is right, lost, or nonsense inside the body's outline.
-FAULTS_UP, FAULTS_LOW, FAULTS_LYING = (0.95, 0.04, 0.01), (0.8, 0.1, 0.1), (0.5, 0.22, 0.28)
+FAULTS_UP, FAULTS_LOW, FAULTS_LYING = (0.9, 0.07, 0.03), (0.8, 0.1, 0.1), (0.5, 0.22, 0.28)
 RIGHT, LOST, NONSENSE = range(3)
 
 
@@ -42,19 +42,34 @@ def film(script: Script, rng: Generator) -> Iterator[Example]:
     hidden, furniture = _hidden(script, camera, figure[-1], rng), _furniture(script, camera, pixels[-1], rng)
     clutter = _Clutter(rng, pixels, scales, hidden.shape)
     bias, fault, nonsense, with_pixels = rng.normal(0, 0.025, (18, 2)), RIGHT, pixels[0], rng.random() < 0.95
+    left_behind = np.zeros_like(hidden)
     for index, t_s in enumerate(times_s.tolist()):
-        mask = clutter.spoil(_silhouette(pixels[index], scales[index], hidden.shape), index) & (1 - hidden)
+        silhouette = _silhouette(pixels[index], scales[index], hidden.shape)
+        mask = clutter.spoil(silhouette, index) & (1 - hidden)
+        if masks.count(silhouette) < 30 and levels[index] == UP:  # gone, leaving a shadow or a stirred curtain
+            mask = left_behind
+        elif masks.count(mask) > 60:
+            left_behind = _patches(masks.widened(mask, 3), rng) * (rng.random() < 0.6)
+        if fault == LOST and rng.random() < 0.25:
+            mask = _patches(mask, rng)
         region = masks.describe(mask, GRID, GRID) if masks.count(mask) > 12 else None
         if not region:
             continue
         lying, tall = levels[index] in (FLOOR_LYING, FURNITURE_LYING), figure[index, NECK, 1] > 1.1
         if rng.random() < 0.45 or (index and levels[index] != levels[index - 1]):
             fault = rng.choice(3, p=FAULTS_LYING if lying else FAULTS_UP if tall else FAULTS_LOW)
+            fault = LOST if mask is left_behind else fault
             nonsense = _nonsense(region, rng) if fault == NONSENSE else nonsense
         noise = (bias + rng.normal(0, 0.012, (18, 2))) * scales[index, :, None] * (2 if lying else 1)
         keypoints = _detected(nonsense if fault == NONSENSE else pixels[index] + noise, camera, hidden, rng)
+        usual = 0.35 if fault == NONSENSE else 0.52 if lying else 0.7 if tall else 0.6
+        clarity = float(np.clip(rng.normal(usual, 0.1), 0.1, 0.9))
+        if fault == RIGHT and clarity >= CLEAR:  # a clear skeleton cuts the clutter away
+            flesh = masks.widened(silhouette, 0.1 * scales[index, 8] / GRID)
+            region = masks.describe((mask | silhouette) & flesh & (1 - hidden), GRID, GRID) or region
         seen = bool(fault != LOST and keypoints[SHOULDERS, 2].max() > 0.3)
-        person = Person(1, seen, region.box, pack(keypoints) if seen else UNSEEN, region if with_pixels else None)
+        person = Person(1, seen, region.box, pack(keypoints) if seen else UNSEEN, region, clarity)
+        person = person if with_pixels else replace(person, region=None, clarity=0.7)
         scene = Skeletons("", index, t_s, camera.width, camera.height, (person,), furniture)
         settling = index > 0 and levels[index] != UP and levels[index - 1] == UNLABELLED
         yield Example(scene, person, UNLABELLED if settling else int(levels[index]), bool(up[max(0, index - 1)]))
@@ -135,6 +150,11 @@ class _Clutter:
 
 def _blot(mask: np.ndarray, middle: np.ndarray, radii: np.ndarray, value: int) -> None:
     cv2.ellipse(mask, middle.astype(int).tolist(), radii.astype(int).tolist(), 0, 0, 360, value, -1)
+
+
+def _patches(mask: np.ndarray, rng: Generator) -> np.ndarray:
+    """A few pieces of the mask."""
+    return mask & (cv2.resize(rng.random((9, 12)), mask.shape[::-1], interpolation=cv2.INTER_LINEAR) > 0.55)
 
 
 def _nonsense(region: Region, rng: Generator) -> np.ndarray:

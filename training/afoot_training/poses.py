@@ -19,7 +19,7 @@ def _pose(rng: Generator, pitch: float, thigh: float, shin: float, uneven: float
         hip_l=pitch + thigh + b,
         knee_r=max(0, thigh - shin + c),
         knee_l=max(0, thigh - shin + d),
-        legs_apart=rng.uniform(0, 8 + thigh / 7),
+        legs_apart=rng.uniform(0, 8 + thigh / 4.5),
         arm_r=arms + rng.normal(0, 15),
         arm_l=arms + rng.normal(0, 15),
         elbow=rng.uniform(0, 100),
@@ -38,7 +38,7 @@ def bending(rng: Generator) -> Pose:
 
 
 def crouching(rng: Generator) -> Pose:
-    return _pose(rng, rng.uniform(15, 65), rng.uniform(75, 115), rng.uniform(-55, -28), uneven=8)
+    return _pose(rng, rng.uniform(15, 72), rng.uniform(72, 118), rng.uniform(-62, -25), uneven=8)
 
 
 def kneeling(rng: Generator) -> Pose:

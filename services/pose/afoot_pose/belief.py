@@ -17,7 +17,7 @@ from afoot_runtime.settings import Zones
 VOTE_S = 0.5
 QUICKEST_S, SLOWEST_S = 0.3, 4.0  # the belief follows a moving body at once, and averages over a still one
 SHIFT = 0.12  # standing heights: less than this is not a move
-FALL_SPEED = 0.42  # standing heights a second
+FALL_SPEED = 0.38  # standing heights a second
 STRIDE = 0.15
 WALKED_ODDS = 8  # how much likelier the floor is where feet have been seen to walk
 
@@ -30,7 +30,8 @@ class Belief:
         self.posture: Posture = "unknown"
         self.since_s = self.born_s = self.moved_s = t_s
         self.box = self.first_box = self._rest_box = box
-        self.seen = False
+        self.tall_s = -math.inf  # when last at their full height
+        self.seen = self.proven = self.in_view = False
         self.hidden = False  # dropped out of sight
         self._t_s: float | None = None
         self._votes: deque[tuple[float, Posture]] = deque()
@@ -44,16 +45,20 @@ class Belief:
     def floor(self) -> float:
         return float(self.levels[FLOOR_LYING] + self.levels[FLOOR_SITTING])
 
-    def update(self, scene: Skeletons, person: Person, room: Room, zones: Zones) -> None:
+    def update(self, scene: Skeletons, person: Person, room: Room, zones: Zones, down: bool) -> None:
         body = Body.of(np.array(person.keypoints)) if person.seen else None
         posture = self._models.posture(body)
         usual_height = room.height_at(person.box[3] / scene.height) * scene.height
-        features = self.gauge.measure(scene, person, body, posture, self.levels[UP] > 0.5, usual_height)
+        up = self.levels[UP] > (0.9 if down else 0.5)
+        features = self.gauge.measure(scene, person, body, posture, up, usual_height)
+        self.proven = person.proven
         self.seen = body is not None
         if features is None:
             self.lose(scene, zones)
             return
-        self.box, self.hidden = person.box, False
+        self.box, self.hidden, self.in_view = person.box, False, True
+        if (stance := self.gauge.yardstick.stance) and self.box[1] < stance.head_y + 0.05 * stance.height:
+            self.tall_s = scene.t_s
         if max(abs(now - then) for now, then in zip(self.box, self._rest_box, strict=True)) > SHIFT * self.gauge.height:
             self._rest_box, self.moved_s = self.box, scene.t_s
         levels = self._in_place(self._models.floor(features).astype(float), scene, room, zones)
@@ -67,16 +72,24 @@ class Belief:
     def lose(self, scene: Skeletons, zones: Zones) -> None:
         """Nothing of them is in view. Someone who dropped out of sight in mid-fall has landed."""
         stance, descent = self.gauge.yardstick.stance, self.gauge.descent
-        self.seen = False
+        self.seen, self.in_view = False, False
         if self.hidden or not stance or self._t_s is None or self.levels[FURNITURE_LYING] > 0.5:
             return
         falling = descent.speed > FALL_SPEED and self._t_s - descent.fastest_s < 1
         low = self.box[1] - stance.head_y > 0.25 * stance.height
         inside = boxes.share_inside(boxes.grown(self.box, 0.02 * scene.height), (0, 0, scene.width, scene.height)) == 1
-        if falling and low and (inside or self.floor > 0.35):
+        if falling and low and not self.has_left(scene) and (inside or self.floor > 0.35):
             self.hidden = True
             self.levels = self._in_place(np.array([0.1, 0, 0.8, 0.1]), scene, Room(""), zones)
             self._name_posture(scene.t_s, None)
+
+    def has_left(self, scene: Skeletons) -> bool:
+        """Whether someone who is out of sight was last upright at a side of the picture, and last seen there."""
+        stance = self.gauge.yardstick.stance
+        if not stance:
+            return False
+        near, edge = 0.4 * stance.height, 0.03 * scene.width
+        return (stance.x < near and self.box[0] < edge) or (scene.width - stance.x < near and scene.width - self.box[2] < edge)
 
     def _in_place(self, levels: np.ndarray, scene: Skeletons, room: Room, zones: Zones) -> np.ndarray:
         """Zones overrule the model, and the learnt floor weighs on it."""

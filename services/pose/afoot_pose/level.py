@@ -16,7 +16,7 @@ from afoot_runtime.classifier import Classifier
 
 UP, FLOOR_SITTING, FLOOR_LYING, FURNITURE_LYING = range(4)  # floor sitting includes crawling
 LEVELS = ("up", "floor_sitting", "floor_lying", "furniture_lying")
-SHAPE, STORY, POSE, PLACE = 15, 15, 38, 15
+SHAPE, STORY, POSE, PLACE = 15, 15, 39, 15
 FEATURES = SHAPE + STORY + POSE + PLACE
 SHIPPED = Path(__file__).parent / "trained" / "floor.onnx"
 
@@ -58,7 +58,7 @@ class Gauge:
         numbers = [
             *_shape(region, height, scene),
             *(_story(region, stance, self.descent.speed, scene) if stance else [0] * STORY),
-            *(_pose(body, posture, region, stance, height) if body else [0] * POSE),
+            *([person.clarity, *_pose(body, posture, region, stance, height)] if body else [0] * POSE),
             *_place(region, self.trunk, stance, height, scene),
         ]
         return np.array(numbers, np.float32).clip(-3, 3)

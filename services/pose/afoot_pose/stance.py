@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from afoot_pose.body import EARS_TO_ANKLES, HIPS_TO_ANKLES, Body
 from afoot_pose.posture import ON_FEET
-from afoot_proto.observations import Person, Posture
+from afoot_proto.observations import CLEAR, Person, Posture
 
 UPRIGHT_DEG = 35
 MEMORY_S = 1.5
@@ -31,7 +31,9 @@ class Yardstick:
 
     def offer(self, t_s: float, person: Person, body: Body, posture: Posture) -> None:
         """Call only for someone who is believed to be up."""
-        if body.lean_deg > UPRIGHT_DEG or posture in ("lying", "crouching"):
+        if body.lean_deg > UPRIGHT_DEG or posture == "lying" or (posture == "crouching" and self.stance):
+            return
+        if person.clarity < (CLEAR if self.stance else 0.7 * CLEAR):
             return
         new, old = _stance(t_s, person, body, posture), self.stance
         while self._recent and self._recent[0].t_s < t_s - MEMORY_S:

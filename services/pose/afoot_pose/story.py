@@ -6,7 +6,7 @@ from dataclasses import replace
 from afoot_pose.belief import FALL_SPEED, Belief
 from afoot_pose.level import FLOOR_LYING, FLOOR_SITTING, FURNITURE_LYING, LEVELS, UP
 from afoot_proto import boxes
-from afoot_proto.observations import Descent, Down, Outcome, Skeletons
+from afoot_proto.observations import Descent, Down, Furniture, Outcome, Skeletons
 
 ON_FLOOR = 0.45  # a little under a half: in real doubt, alert
 SURE = 0.7
@@ -27,7 +27,8 @@ class Story:
         self._up_s: float | None = None  # when last off the floor
         self._turning_s: float | None = None  # since when the belief has been against the present state
         self._lying_s: float | None = None
-        self._lowest_top = 0.0
+        self._lowest_top = self._tall_s = 0.0
+        self._furniture: tuple[Furniture, ...] = ()  # as known when the stay began
 
     def resume(self, stay: Down) -> None:
         """Take on the stay of someone who was lost at this place: anything off the floor is now a rise."""
@@ -40,13 +41,16 @@ class Story:
             self._up_s, self.dismissed = t_s, False
         self._lying_s = (self._lying_s or t_s) if belief.levels[FLOOR_LYING] > belief.levels[FLOOR_SITTING] else None
         if not self.stay:
-            if self._has_held(belief.floor >= ON_FLOOR and not self.dismissed, t_s, 0 if belief.hidden else DOWN_FOR_S):
+            # From some angles a chair and the floor look alike: sitting with no way down seen needs more.
+            enough = ON_FLOOR if self._lying_s is not None or belief.gauge.descent.speed > 0.25 else SURE
+            down = belief.floor >= enough and belief.proven and (belief.in_view or belief.hidden) and not self.dismissed
+            if self._has_held(down, t_s, 0 if belief.hidden else DOWN_FOR_S):
                 self._begin(scene, person)
             return None
 
         self._lowest_top = max(self._lowest_top, belief.box[1])
-        outcome = self._outcome(t_s)
-        if self._has_held(outcome is not None, t_s, UP_FOR_S):
+        outcome = self._outcome(scene)
+        if self._has_held(outcome is not None, t_s, UP_FOR_S if belief.in_view else 0):
             ended, self.stay = replace(self.stay, end_s=self._turning_s, outcome=outcome), None
             self._turning_s = None
             return ended
@@ -63,7 +67,7 @@ class Story:
 
     def _begin(self, scene: Skeletons, person: int) -> None:
         start_s, self._turning_s = scene.t_s if self._turning_s is None else self._turning_s, None
-        self._lowest_top = self.belief.box[1]
+        self._lowest_top, self._furniture, self._tall_s = self.belief.box[1], scene.furniture, self.belief.tall_s
         name = hashlib.sha256(f"{scene.camera} {person} {start_s}".encode()).hexdigest()[:16]
         self.stay = self._reviewed(Down(name, person, "sat_down", start_s, start_s, (0, 0, 0, 0), True, {}), scene)
 
@@ -86,15 +90,21 @@ class Story:
         fresh = t_s - stay.start_s < QUICK_S + 1
         lying = self._lying_s is not None and (t_s - self._lying_s >= (DOWN_FOR_S if fresh else 2) or self.belief.hidden)
         speed = descent.speed if descent.fastest_s > stay.start_s - 6 else 0
-        if speed > (FALL_SPEED if lying else SIT_FALL_SPEED):
+        quick = lying and self._lying_s is not None and self._lying_s - self._tall_s < QUICK_S
+        if quick or speed > (FALL_SPEED if lying else SIT_FALL_SPEED):
             return "fell"
         if not lying:
             return "sat_down"
         return "found_lying" if self._up_s is None else "lay_down"
 
-    def _outcome(self, t_s: float) -> Outcome | None:
-        belief, stay = self.belief, self.stay
+    def _outcome(self, scene: Skeletons) -> Outcome | None:
+        belief, stay, t_s = self.belief, self.stay, scene.t_s
         assert stay
+        began_s = t_s if self._turning_s is None else self._turning_s
+        if not belief.in_view and belief.has_left(scene) and began_s - stay.start_s < 2:
+            return "mistaken"  # it was their shadow, following them out
+        if belief.levels[FURNITURE_LYING] > 0.6 and scene.furniture != self._furniture:
+            return "mistaken"  # a new look has found what they lie on
         if belief.floor > OFF_FLOOR:
             return None
         raised = self._lowest_top - belief.box[1] > RISE * belief.gauge.height
@@ -102,5 +112,4 @@ class Story:
             return "rose"
         if belief.levels[FURNITURE_LYING] > SURE and raised:
             return "rose"
-        began_s = t_s if self._turning_s is None else self._turning_s
-        return "mistaken" if began_s - stay.start_s < SECOND_THOUGHTS_S and stay.numbers else None
+        return "mistaken" if began_s - stay.start_s < SECOND_THOUGHTS_S else None
