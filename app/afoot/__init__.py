@@ -1,0 +1,19 @@
+"""Afoot watches over a person who lives alone. `analyze` runs its logic on a recording."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from afoot.analysis import Analyzer, analyze
+    from afoot.results import Analysis
+    from afoot_runtime.errors import AfootError
+
+__all__ = ["AfootError", "Analysis", "Analyzer", "analyze"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that the command line can set up numpy's threads first and start quickly."""
+    if name not in __all__:
+        raise AttributeError(name)
+    from afoot import analysis
+
+    return getattr(analysis, name)

@@ -55,9 +55,7 @@ class Video:
         check_file(path)
         self._path, self._clockwise, self._step_s = path, clockwise, 1 / fps
         try:  # the whitelist keeps a playlist from reaching the network
-            self._container = av.open(
-                f"file:{path}", container_options={"protocol_whitelist": "file"}
-            )
+            self._container = av.open(path, container_options={"protocol_whitelist": "file"})
         except av.FFmpegError:
             raise AfootError(f"{path}: not a video, or cut off before its index was written") from None
         videos = self._container.streams.video

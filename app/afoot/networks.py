@@ -1,0 +1,28 @@
+"""Gets the downloaded networks ready on first use."""
+
+import logging
+
+from afoot_keypoints.blazepose.networks import BlazePose
+from afoot_keypoints.models.catalogue import DETECTOR, FURNITURE, LANDMARKS, Model
+from afoot_runtime.errors import AfootError
+
+log = logging.getLogger(__name__)
+
+
+def ready_networks(threads: int = 1) -> BlazePose:
+    """Watching without the furniture model beats not watching, so failing to fetch that one is only a warning."""
+    _fetch_missing(DETECTOR, LANDMARKS)
+    try:
+        _fetch_missing(FURNITURE)
+    except AfootError as error:
+        log.warning("%s. Until then, a nap on a bed or sofa may raise an alert", error)
+    networks = BlazePose(threads)
+    networks.load()
+    return networks
+
+
+def _fetch_missing(*models: Model) -> None:
+    if missing := [model for model in models if not model.path.exists()]:
+        from afoot_keypoints.models.fetch import fetch  # slow to import
+
+        fetch(missing)

@@ -1,0 +1,58 @@
+"""From what a user names to recordings, and from a recording to the messages worth analysing."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from afoot_capture.gate import MotionGate
+from afoot_capture.pictures import Picture
+from afoot_capture.recordings import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Still, Video, check_file
+from afoot_capture.skeleton_files import is_skeleton_file, read_skeleton_file
+from afoot_proto.observations import Frame, Skeletons
+from afoot_runtime import urls
+from afoot_runtime.errors import AfootError
+
+
+class Recording(Protocol):
+    frames: int
+    duration_s: float
+    expected_s: float  # the length that its header states, or 0
+    truncated: bool
+
+    def __iter__(self) -> Iterator[Picture | Skeletons]: ...
+
+
+def files_in(name: str) -> list[str]:
+    """The name itself or, for a folder, the recordings in it and below it."""
+    if urls.scheme(name):
+        raise AfootError(f"{urls.redacted(name)}: a camera is not a recording; use 'afoot watch'")
+    if not name or not Path(name).is_dir():
+        return [name]
+    suffixes = VIDEO_SUFFIXES | PICTURE_SUFFIXES | {".jsonl"}
+    files = [path for path in sorted(Path(name).rglob("[!.]*")) if path.suffix.lower() in suffixes and path.is_file()]
+    if not files:
+        raise AfootError(f"{name}: the folder holds no videos, pictures or keypoints files")
+    return [str(path) for path in files]
+
+
+def open_input(path: Path, clockwise: int = 0, fps: float = 30) -> Sequence[Recording]:
+    """One recording, except for a keypoints file that was written from several."""
+    check_file(path)
+    if is_skeleton_file(path):
+        return read_skeleton_file(path)
+    return [Still(path, clockwise) if path.suffix.lower() in PICTURE_SUFFIXES else Video(path, clockwise, fps)]
+
+
+def worth_analysing(recording: Recording, camera: str, every_frame: bool = False) -> Iterator[Frame | Skeletons]:
+    """What passes the motion gate, and the last frame, at which the clock stops."""
+    gate, held_back = MotionGate(camera), None
+    for item in recording:
+        if isinstance(item, Skeletons):
+            yield item
+        elif frame := item.frame(camera) if every_frame else gate(item):
+            held_back = None
+            yield frame
+        else:
+            held_back = item
+    if held_back:
+        yield held_back.frame(camera)

@@ -1,0 +1,33 @@
+"""Serves the API."""
+
+import os
+import socket
+import threading
+
+import uvicorn
+from fastapi import FastAPI
+
+from afoot_runtime.errors import AfootError
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host or "127.0.0.1", port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        raise AfootError(f"cannot listen on {host} port {port}: {cause}") from None
+
+
+class Server(threading.Thread):
+    def __init__(self, api: FastAPI, listener: socket.socket) -> None:
+        super().__init__(name="http", daemon=True)
+        self._listener = listener
+        options = uvicorn.Config(api, log_config=None, log_level="critical", timeout_graceful_shutdown=1, ws="none")
+        self._server = uvicorn.Server(options)
+
+    def run(self) -> None:
+        self._server.run([self._listener])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+        self.join(3)

@@ -1,0 +1,25 @@
+"""The keypoints service: one core for each camera, sharing the networks."""
+
+from collections.abc import Mapping
+
+from afoot_keypoints.blazepose.networks import BlazePose
+from afoot_keypoints.core import KeypointsCore
+from afoot_keypoints.furniture.apart import survey_apart
+from afoot_keypoints.models.catalogue import FURNITURE
+from afoot_proto.observations import Frame, Skeletons
+from afoot_runtime.settings import Camera
+
+
+class KeypointsService:
+    def __init__(self, networks: BlazePose, cameras: Mapping[str, Camera]) -> None:
+        self._networks, self._cameras = networks, cameras
+        self._cores: dict[str, KeypointsCore] = {}
+
+    def __call__(self, frame: Frame) -> list[Skeletons]:
+        surveyor = survey_apart if frame.camera not in self._cores and FURNITURE.path.exists() else None
+        # Taken out while it runs, so that a core which fails begins afresh with the next frame.
+        core = self._cores.pop(frame.camera, None)
+        core = core or KeypointsCore(self._networks, surveyor, self._cameras[frame.camera].zones.ignore)
+        skeletons = core(frame)
+        self._cores[frame.camera] = core
+        return [skeletons]

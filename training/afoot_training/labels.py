@@ -1,0 +1,86 @@
+"""Reads a labels.csv: how each clip ends."""
+
+import csv
+import io
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from afoot_proto.observations import Posture
+from afoot_runtime.errors import AfootError
+
+ENDS = ("floor", "furniture", "safe", "unclear")
+MAX_BYTES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Clip:
+    name: str
+    path: Path
+    room: str
+    ends: str
+    posture: str  # the last one; may be empty
+    fall_start_s: float | None
+    fall_end_s: float | None
+    people: int  # how many end on the floor
+
+
+def read_labels(path: Path) -> list[Clip]:
+    path = path / "labels.csv" if path.is_dir() else path
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise AfootError(f"{path}: a labels file holds at most {MAX_BYTES} bytes")
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise AfootError(f"{path}: {error.strerror}") from None
+    except UnicodeError:
+        raise AfootError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
+    heading = next((line for line in text.splitlines() if "clip" in line.lower()), "")
+    rows = csv.reader(io.StringIO(text), delimiter=max(",;\t|", key=heading.count), skipinitialspace=True)
+    clips: dict[str, Clip] = {}
+    try:
+        filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
+        columns = [_word(cell) for cell in next(filled, [])]
+        if not {"clip", "ends"} <= set(columns):
+            raise ValueError("the first row must name the columns 'clip' and 'ends'")
+        if twice := [column for column in columns if column and columns.count(column) > 1]:
+            raise ValueError(f"there are two columns named '{twice[0]}'")
+        for cells in filled:
+            if any(cells[len(columns) :]):
+                raise ValueError("more cells than columns")
+            clip = _clip(dict(zip(columns, cells, strict=False)), path.parent)
+            if clips.setdefault(clip.name, clip) is not clip:
+                raise ValueError(f"{clip.name} is listed twice")
+    except (ValueError, csv.Error) as error:
+        raise AfootError(f"{path}, line {rows.line_num}: {error}") from None
+    return list(clips.values())
+
+
+def _clip(row: dict[str, str], folder: Path) -> Clip:
+    name, ends, posture = row.get("clip", ""), _word(row.get("ends", "")), _word(row.get("posture", ""))
+    if not name or "\0" in name:
+        raise ValueError("no clip is named")
+    if ends not in ENDS:
+        raise ValueError(f"'ends' is {ends!r}, not one of {', '.join(ENDS)}")
+    if posture not in ("", *get_args(Posture)):
+        raise ValueError(f"'posture' is {posture!r}, not one of {', '.join(get_args(Posture))}")
+    start_s, end_s, people = (_number(row, column) for column in ("fall_start_s", "fall_end_s", "people"))
+    if start_s is not None and end_s is not None and end_s < start_s:
+        raise ValueError("the fall ends before it starts")
+    return Clip(name, folder / name, row.get("room", ""), ends, posture, start_s, end_s, int(people or 1))
+
+
+def _word(cell: str) -> str:
+    return "_".join(cell.lower().split())
+
+
+def _number(row: dict[str, str], column: str) -> float | None:
+    if not (cell := row.get(column)):
+        return None
+    try:
+        if 0 <= (number := float(cell.replace(",", "."))) < math.inf:
+            return number
+    except ValueError:
+        pass
+    raise ValueError(f"'{column}' is {cell!r}, not a number from 0 up")
