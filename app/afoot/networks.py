@@ -1,6 +1,8 @@
 """Gets the downloaded networks ready on first use."""
 
 import logging
+import subprocess
+import sys
 
 from afoot_keypoints.blazepose.networks import BlazePose
 from afoot_keypoints.models.catalogue import DETECTOR, FURNITURE, LANDMARKS, Model
@@ -23,6 +25,7 @@ def ready_networks(threads: int = 1) -> BlazePose:
 
 def _fetch_missing(*models: Model) -> None:
     if missing := [model for model in models if not model.path.exists()]:
-        from afoot_keypoints.models.fetch import fetch  # slow to import
-
-        fetch(missing)
+        # In a process of its own, because converting takes memory that Python would keep.
+        command = [sys.executable, "-P", "-m", "afoot_keypoints.models.fetch", *(model.name for model in missing)]
+        if (child := subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)).returncode:
+            raise AfootError(child.stdout.strip() or "fetching a model was interrupted; run 'afoot models pull'")

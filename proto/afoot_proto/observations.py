@@ -15,6 +15,7 @@ Posture = Literal["lying", "sitting", "standing", "slanted_right", "slanted_left
 Descent = Literal["fell", "lay_down", "found_lying", "sat_down"]
 Outcome = Literal["rose", "mistaken"]
 
+STEP_S = 0.075  # frames closer together than this add joints, but nothing to what is known of the room
 CLEAR = 0.5  # skeletons on chairs, coats and half-hidden bodies stay below this clarity
 
 

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from afoot.cli.options import Config, Fps, Json, Size
+from afoot.cli import options
 from afoot.cli.progress import progress
 from afoot_runtime.errors import AfootError
 from afoot_runtime.files import replacing
@@ -20,20 +20,34 @@ if TYPE_CHECKING:
 Writer = Callable[["Step"], object]
 
 
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@options.config
+@options.as_json
+@click.option("--keypoints", type=options.PATH, metavar="FILE", help="Write the skeletons, as JSON Lines.")
+@click.option("--render", type=options.PATH, metavar="FILE", help="Draw the skeletons, as a video or a picture.")
+@click.option("--with-picture", is_flag=True, help="Render on top of the real picture.")
+@click.option("--every-frame", is_flag=True, help="Find joints in every frame, moving or still.")
+@click.option("--threads", type=click.IntRange(1, 256), default=1, help="Threads for the pose networks.")
+@click.option("--camera", metavar="NAME", help="Use this camera's zones and rotation.")
+@options.fps
+@options.size
 def analyze(
-    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Videos, pictures, keypoints files, folders.")],
-    config: Config = None,
-    as_json: Json = False,
-    keypoints: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the skeletons, as JSON Lines.")] = None,
-    render: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the skeletons, as video or picture.")] = None,
-    with_picture: Annotated[bool, typer.Option("--with-picture", help="Render on top of the real picture.")] = False,
-    every_frame: Annotated[bool, typer.Option("--every-frame", help="Find joints in every frame.")] = False,
-    threads: Annotated[int, typer.Option(min=1, max=256, help="Threads for the pose networks.")] = 1,
-    camera: Annotated[str | None, typer.Option(metavar="NAME", help="Use this camera's zones and rotation.")] = None,
-    fps: Fps = 30,
-    size: Size = None,
+    inputs: tuple[str, ...],
+    config: Path | None,
+    as_json: bool,
+    keypoints: Path | None,
+    render: Path | None,
+    with_picture: bool,
+    every_frame: bool,
+    threads: int,
+    camera: str | None,
+    fps: float,
 ) -> None:
-    """Find the postures and incidents in recordings. Nothing is stored or sent."""
+    """Find postures and incidents in recordings.
+
+    An INPUT is a video, a picture, a file that --keypoints wrote, or a folder of them. Nothing is stored or sent.
+    """
     from afoot.analysis import Analyzer
     from afoot.timeline import timeline
     from afoot_capture.inputs import files_in
@@ -52,8 +66,8 @@ def analyze(
                     print(json.dumps(analysis.to_json()) if as_json else timeline(analysis), flush=True)
                     done += 1
         if not done:  # leaves any earlier output files as they were
-            raise typer.Exit(2)
-    raise typer.Exit(2 if problems else 0)
+            raise click.exceptions.Exit(2)
+    raise click.exceptions.Exit(2 if problems else 0)
 
 
 def _analyse(analyzer: "Analyzer", file: str, camera: str | None, writers: list[Writer]) -> "list[Analysis]":

@@ -4,23 +4,26 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from afoot.cli.options import Config, Json
+from afoot.cli import options
 from afoot.cli.progress import progress
 from afoot_runtime.errors import AfootError
 
 
-def evaluate(
-    labels: Annotated[Path, typer.Argument(help="A CSV file with the columns clip and ends, or its folder.")],
-    config: Config = None,
-    hold: Annotated[float, typer.Option(min=0, max=3600, help="Seconds to lengthen each clip by.")] = 40,
-    only: Annotated[str, typer.Option(metavar="REGEX", help="Only the clips or rooms that match.")] = "",
-    as_json: Json = False,
-) -> None:
-    """Score labelled clips: missed, late and false alerts, and false alerts per hour."""
+@click.command()
+@click.argument("labels", type=options.PATH)
+@options.config
+@click.option("--hold", type=click.FloatRange(0, 3600), default=40, help="Seconds to lengthen each clip by (40).")
+@click.option("--only", default="", metavar="REGEX", help="Only the clips or rooms that match.")
+@options.as_json
+def evaluate(labels: Path, config: Path | None, hold: float, only: str, as_json: bool) -> None:
+    """Score labelled clips: missed, late and false alerts.
+
+    LABELS is a CSV file with the columns clip and ends, or the folder that holds labels.csv.
+    """
     from afoot.analysis import Analyzer
     from afoot.evaluation import FAULTS, Score, score_clip, summarise
     from afoot_training.labels import read_labels
@@ -45,7 +48,7 @@ def evaluate(
     rooms = {room: summarise(s for c, s in scores.items() if c.room == room) for room in sorted({c.room for c in clips})}
     faults = {c.name: found for c, (score, _) in scores.items() if (found := [f for f in FAULTS if score[f]])}
     print(json.dumps({**total, "rooms": rooms, "faults": faults}) if as_json else _report(total, rooms, faults))
-    raise typer.Exit(2 if total["errors"] else 0)
+    raise click.exceptions.Exit(2 if total["errors"] else 0)
 
 
 def _report(total: dict[str, Any], rooms: dict[str, dict[str, Any]], faults: dict[str, list[str]]) -> str:

@@ -1,14 +1,18 @@
 """`afoot models`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-app = typer.Typer(help="Manage the downloaded networks. AFOOT_MODELS names their folder.", rich_markup_mode=None)
+from afoot.cli.options import PATH
 
 
-@app.command()
+@click.group()
+def models() -> None:
+    """Manage the downloaded networks. AFOOT_MODELS names their folder."""
+
+
+@models.command()
 def pull() -> None:
     """Fetch each model that is missing or damaged."""
     from afoot_keypoints.models.catalogue import MODELS
@@ -16,12 +20,16 @@ def pull() -> None:
     from afoot_keypoints.models.install import is_intact
 
     fetch([model for model in MODELS if not is_intact(model)])
-    show()
+    _print_status()
 
 
-@app.command("list")
+@models.command("list")
 def show() -> None:
     """Say which models are installed."""
+    _print_status()
+
+
+def _print_status() -> None:
     from afoot_keypoints.models.catalogue import MODELS, model_folder
     from afoot_keypoints.models.install import is_intact
 
@@ -31,11 +39,12 @@ def show() -> None:
         print(f"  {model.name:20} {status:10} {model.purpose}")
 
 
-@app.command("import")
-def import_files(files: Annotated[list[Path], typer.Argument(metavar="FILE...")]) -> None:
+@models.command("import")
+@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+def import_files(files: tuple[Path, ...]) -> None:
     """Install from files fetched elsewhere: the mediapipe 0.10.21 wheel, or DETR's model.safetensors."""
     from afoot_keypoints.models.install import install
 
     for file in files:
         install(file)
-    show()
+    _print_status()

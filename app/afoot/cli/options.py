@@ -2,20 +2,20 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
+
+PATH = click.Path(path_type=Path, readable=False)
 
 
-def _check_size(size: str | None) -> str | None:
+def _check_size(context: click.Context, option: click.Parameter, size: str | None) -> None:
     if size and not re.fullmatch(r"[1-9]\d*[xX][1-9]\d*", size):
-        raise typer.BadParameter("write it as WIDTHxHEIGHT, such as 640x480")
-    return size
+        raise click.BadParameter("write it as WIDTHxHEIGHT, such as 640x480")
 
 
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings file.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Fps = Annotated[float, typer.Option(min=0.01, max=1000, help="Frame rate of an input that states none.")]
-Size = Annotated[
-    str | None, typer.Option(metavar="WxH", callback=_check_size, help="Picture size of an input that states none.")
-]
+config = click.option("--config", type=PATH, metavar="FILE", help="Settings file.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+fps = click.option("--fps", type=click.FloatRange(0.01, 1000), default=30, help="Rate of an input that states none.")
+size = click.option(
+    "--size", metavar="WxH", callback=_check_size, expose_value=False, help="Picture size of an input that states none."
+)

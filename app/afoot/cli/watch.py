@@ -6,11 +6,10 @@ import signal
 import threading
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from afoot.cli.options import Config, Fps, Size
+from afoot.cli import options
 from afoot_runtime import urls
 from afoot_runtime.errors import AfootError
 from afoot_runtime.settings import Camera
@@ -18,23 +17,31 @@ from afoot_runtime.settings import Camera
 log = logging.getLogger(__name__)
 
 DEFAULT_CONFIG = Path("afoot.yml")
-Sources = Annotated[
-    list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Webcam numbers, RTSP or HTTP URLs, recordings.")
-]
-Port = Annotated[int | None, typer.Option(min=0, max=65535, help="Port of the HTTP API (8420).")]
+port_option = click.option("--port", type=click.IntRange(0, 65535), help="Port of the HTTP API (8420).")
 
 
+@click.command()
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@options.config
+@click.option("--host", help="Address to listen on (127.0.0.1).")
+@port_option
+@click.option("--data-dir", type=options.PATH, metavar="DIR", help="Where incidents are kept (afoot-data).")
+@click.option("--notify", multiple=True, metavar="URL", help="A webhook to tell. Repeat it for more.")
+@options.fps
+@options.size
 def watch(
-    sources: Sources = None,
-    config: Config = None,
-    host: Annotated[str | None, typer.Option(help="Address to listen on (127.0.0.1).")] = None,
-    port: Port = None,
-    data_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="Where incidents are kept.")] = None,
-    notify: Annotated[list[str] | None, typer.Option(metavar="URL", help="A webhook to tell; repeatable.")] = None,
-    fps: Fps = 30,
-    size: Size = None,
+    sources: tuple[str, ...],
+    config: Path | None,
+    host: str | None,
+    port: int | None,
+    data_dir: Path | None,
+    notify: tuple[str, ...],
+    fps: float,
 ) -> None:
-    """Watch cameras and send alerts, until stopped. Reads afoot.yml if it is here."""
+    """Watch cameras and send alerts.
+
+    A SOURCE is a webcam number, an RTSP or HTTP URL, or a recording. Without --config, afoot.yml is read if it is here.
+    """
     from afoot.watching import watching
     from afoot_capture.service import open_source
     from afoot_runtime.clock import Clock
@@ -43,8 +50,8 @@ def watch(
     settings = load_settings(config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None))
     settings = replace(
         settings,
-        cameras=_with_sources(settings.cameras, sources or []),
-        notify=(*settings.notify, *(notify or ())),
+        cameras=_with_sources(settings.cameras, sources),
+        notify=(*settings.notify, *notify),
         host=host or settings.host,
         port=settings.port if port is None else port,
         data_dir=data_dir or settings.data_dir,
@@ -65,10 +72,14 @@ def watch(
             pass
 
 
-def demo(sources: Sources = None, port: Port = None) -> None:
+@click.command()
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@port_option
+@click.pass_context
+def demo(context: click.Context, sources: tuple[str, ...], port: int | None) -> None:
     """Show a fall becoming an alert. Given a video or a camera, watch that."""
     if sources:
-        watch(sources, port=port)
+        context.invoke(watch, sources=sources, port=port, notify=())
         return
     from afoot.demo import run_demo
 
@@ -76,7 +87,7 @@ def demo(sources: Sources = None, port: Port = None) -> None:
     run_demo(port or 0)
 
 
-def _with_sources(cameras: dict[str, Camera], sources: list[str]) -> dict[str, Camera]:
+def _with_sources(cameras: dict[str, Camera], sources: tuple[str, ...]) -> dict[str, Camera]:
     """The settings' cameras, and one more for each source that they lack."""
     cameras, known = dict(cameras), {camera.source for camera in cameras.values()}
     for source in sources:

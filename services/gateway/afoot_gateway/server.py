@@ -12,10 +12,13 @@ from afoot_runtime.errors import AfootError
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host or "127.0.0.1", port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host or "127.0.0.1", port), family=family)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise AfootError(f"cannot listen on {host} port {port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each reply waits 40 ms for an ACK
+    return listener
 
 
 class Server(threading.Thread):

@@ -12,7 +12,7 @@ import httpx
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
-from afoot_keypoints.models.catalogue import FURNITURE, Model
+from afoot_keypoints.models.catalogue import FURNITURE, MODELS, Model
 from afoot_keypoints.models.install import MAX_BYTES, install
 from afoot_runtime.errors import AfootError
 
@@ -71,3 +71,11 @@ def _download_weights(folder: Path, report: Report) -> Path:
     except httpx.HTTPError as error:
         raise AfootError(f"the download failed or was cut off ({type(error).__name__})") from None
     return path
+
+
+if __name__ == "__main__":
+    try:
+        fetch([model for model in MODELS if model.name in sys.argv])
+    except AfootError as error:
+        print(error)
+        sys.exit(2)
