@@ -11,18 +11,18 @@ from afoot_keypoints import masks
 from afoot_pose.level import FLOOR_LYING, FURNITURE_LYING, UP
 from afoot_proto import boxes
 from afoot_proto.observations import CLEAR, Furniture, Person, Region, Skeletons
-from afoot_proto.skeleton import ANKLES, HIPS, MIRRORED, NECK, SHOULDERS, UNSEEN, pack
+from afoot_proto.skeleton import ANKLES, HIPS, KNEES, MIRRORED, NECK, SHOULDERS, UNSEEN, pack
 from afoot_training import poses
 from afoot_training.camera import VirtualCamera
 from afoot_training.puppet import joints, placed
-from afoot_training.scripts import UNLABELLED, Script
+from afoot_training.scripts import MAT_M, UNLABELLED, Script
 
 GRID = 4  # picture pixels to one of the mask
 LIMB_WIDTHS_M = [(2, 3, 0.1), (3, 4, 0.08), (5, 6, 0.1), (6, 7, 0.08), (8, 9, 0.17), (9, 10, 0.12), (11, 12, 0.17),
                  (12, 13, 0.12), (2, 8, 0.2), (5, 11, 0.2), (2, 5, 0.14), (16, 17, 0.22), (1, 16, 0.12)]  # fmt: skip
-# How often the skeleton is right, lost, or nonsense inside the body's outline.
-FAULTS_UP, FAULTS_LOW, FAULTS_LYING = (0.9, 0.07, 0.03), (0.8, 0.1, 0.1), (0.5, 0.22, 0.28)
-RIGHT, LOST, NONSENSE = range(3)
+# How often the skeleton is right, lost, nonsense inside the body's outline, or a short figure with straight legs.
+RIGHT, LOST, NONSENSE, STRAIGHTENED = range(4)
+FAULTS_UP, FAULTS_LOW, FAULTS_LYING = (0.87, 0.06, 0.03, 0.04), (0.68, 0.08, 0.08, 0.16), (0.5, 0.2, 0.26, 0.04)
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,15 @@ def film(script: Script, rng: Generator) -> Iterator[Example]:
             continue
         lying, tall = levels[index] in (FLOOR_LYING, FURNITURE_LYING), figure[index, NECK, 1] > 1.1
         if rng.random() < 0.45 or (index and levels[index] != levels[index - 1]):
-            fault = rng.choice(3, p=FAULTS_LYING if lying else FAULTS_UP if tall else FAULTS_LOW)
+            fault = rng.choice(4, p=FAULTS_LYING if lying else FAULTS_UP if tall else FAULTS_LOW)
             fault = LOST if mask is left_behind else fault
             nonsense = _nonsense(region, rng) if fault == NONSENSE else nonsense
         noise = (bias + rng.normal(0, 0.012, (18, 2))) * scales[index, :, None] * (2 if lying else 1)
-        keypoints = _detected(nonsense if fault == NONSENSE else pixels[index] + noise, camera, hidden, rng)
-        usual = 0.35 if fault == NONSENSE else 0.52 if lying else 0.7 if tall else 0.6
+        flat = _straightened(pixels[index], rng) if fault == STRAIGHTENED else pixels[index]
+        keypoints = _detected(nonsense if fault == NONSENSE else flat + noise, camera, hidden, rng)
+        usual = 0.35 if fault == NONSENSE else 0.5 if lying or fault == STRAIGHTENED else 0.7 if tall else 0.6
         clarity = float(np.clip(rng.normal(usual, 0.1), 0.1, 0.9))
-        if fault == RIGHT and clarity >= CLEAR:  # a clear skeleton cuts the clutter away
+        if fault in (RIGHT, STRAIGHTENED) and clarity >= CLEAR:  # a clear skeleton cuts the clutter away
             flesh = masks.widened(silhouette, 0.1 * scales[index, 8] / GRID)
             region = masks.describe((mask | silhouette) & flesh & (1 - hidden), GRID, GRID) or region
         seen = bool(fault != LOST and keypoints[SHOULDERS, 2].max() > 0.3)
@@ -97,7 +98,7 @@ def _silhouette(pixels: np.ndarray, scales: np.ndarray, shape: tuple[int, ...]) 
 def _hidden(script: Script, camera: VirtualCamera, last: np.ndarray, rng: Generator) -> np.ndarray:
     """What a bed or a table in front of the person covers."""
     hidden = np.zeros((camera.height // GRID, camera.width // GRID), np.uint8)
-    if script.bed and not script.on_bed:
+    if script.bed and not script.on_bed and script.bed.height_m > MAT_M:
         way = np.linspace(camera.position, last[HIPS].mean(0), 30)
         if script.bed.covers(way).sum() > 1:
             outline = cv2.convexHull((camera.project(script.bed.corners())[0] / GRID).astype(np.int32))
@@ -120,7 +121,7 @@ def _furniture(script: Script, camera: VirtualCamera, last: np.ndarray, rng: Gen
             slip = rng.normal(0, 0.04, 4) * ([box[2] - box[0], box[3] - box[1]] * 2)
             box = boxes.intersection(boxes.rounded(box + slip), picture)
             found.append(Furniture("sofa" if script.bed.is_sofa else "bed", box, 1 - 0.7 * rng.random() ** 2.5))
-    if script.levels[-1] == FLOOR_LYING and rng.random() < 0.07:  # a rug, a mat or the body itself passes for a bed
+    if script.levels[-1] == FLOOR_LYING and rng.random() < 0.05:  # the body itself passes for a bed
         box = boxes.grown(box := boxes.around(last), rng.uniform(0, 0.2) * boxes.longest_side(box))
         found.append(Furniture("bed", boxes.intersection(box, picture), 0.3 + 0.6 * rng.random() ** 2))
     return tuple(found)
@@ -155,6 +156,13 @@ def _blot(mask: np.ndarray, middle: np.ndarray, radii: np.ndarray, value: int) -
 def _patches(mask: np.ndarray, rng: Generator) -> np.ndarray:
     """A few pieces of the mask."""
     return mask & (cv2.resize(rng.random((9, 12)), mask.shape[::-1], interpolation=cv2.INTER_LINEAR) > 0.55)
+
+
+def _straightened(pixels: np.ndarray, rng: Generator) -> np.ndarray:
+    result, shoulders, ankles = pixels.copy(), pixels[SHOULDERS].mean(0), pixels[ANKLES].mean(0)
+    result[HIPS] += rng.random() * (0.55 * shoulders + 0.45 * ankles - pixels[HIPS].mean(0))
+    result[KNEES] += rng.uniform(0.5, 1) * ((result[HIPS] + pixels[ANKLES]) / 2 - pixels[KNEES])
+    return result
 
 
 def _nonsense(region: Region, rng: Generator) -> np.ndarray:

@@ -65,13 +65,13 @@ def legs_out(rng: Generator) -> Pose:
 
 def on_all_fours(rng: Generator) -> Pose:
     pitch = rng.uniform(75, 105)
-    return _pose(rng, pitch, rng.uniform(-20, 35), -90, arm_r=pitch, arm_l=pitch + 10)
+    return _pose(rng, pitch, rng.uniform(-10, 35), -90, elbow=0, arm_r=pitch, arm_l=pitch + 10)
 
 
 def lying(rng: Generator) -> Pose:
     """With the head behind the feet (negative pitch) or ahead of them."""
     pose = _pose(rng, 0, 0, 0, arms_apart=rng.uniform(0, 100), legs_apart=rng.uniform(0, 14), roll=rng.normal(0, 10))
-    way, pitch = rng.choice([-1, 1]), 90 - abs(rng.normal(0, 7))
+    way, pitch = rng.choice([-1, 1]), 90 - min(abs(rng.normal(0, 11)), 30)  # some are propped on their elbows
     kind, bend = rng.random(), rng.uniform(0, 1, 2) * (rng.random() < 0.6)
     if kind < 0.35:  # on the side, curled or straight
         hips, knees = 70 * bend[0] + rng.uniform(0, 20, 2), 95 * bend[0] + rng.uniform(0, 25, 2)
@@ -79,7 +79,7 @@ def lying(rng: Generator) -> Pose:
     elif kind < 0.7:  # on the back
         hips, knees, twist = 60 * bend + 90 - pitch, 115 * bend, (0 if way < 0 else 180) + rng.normal(0, 12)
     else:
-        hips, knees, twist = (pitch - 90) * (0.5 + 0 * bend), 35 * bend, (180 if way < 0 else 0) + rng.normal(0, 12)
+        hips, knees, twist = pitch - 90 + 35 * bend * rng.random(), 60 * bend, (180 if way < 0 else 0) + rng.normal(0, 12)
     (hip_r, hip_l), (knee_r, knee_l) = hips, knees
     return replace(pose, pitch=way * pitch, twist=twist, hip_r=hip_r, hip_l=hip_l, knee_r=knee_r, knee_l=knee_l)
 

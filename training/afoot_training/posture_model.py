@@ -1,5 +1,6 @@
 """Trains the cubic SVM that names postures."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -47,7 +48,8 @@ def train(bodies: Bodies, seen: Iterable[tuple[np.ndarray, str]], rng: Generator
         "confusion": dict(zip(POSTURES, confusion.tolist(), strict=True)),
     }
     example = np.zeros((1, FEATURES), np.float32)
-    return to_onnx(svm, example, options={"zipmap": False}, target_opset=17).SerializeToString(), figures
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # skl2onnx reads attributes it won't use
+        return to_onnx(svm, example, options={"zipmap": False}, target_opset=17).SerializeToString(), figures
 
 
 def _views(bodies: Bodies, chosen: np.ndarray, count: int, rng: Generator) -> Rows:

@@ -12,6 +12,7 @@ from afoot_training import poses
 from afoot_training.puppet import FLESH_M, Pose, animate, joints, placed, turn
 
 UNLABELLED = -1
+MAT_M = 0.1  # a rug or a thin mattress is floor, though the furniture model may call it a bed
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Script:
 def random_script(rng: Generator) -> Script:
     script = Script(rng, rng.uniform(1.5, 1.9))
     scenes: list[Callable[[Script], None]] = [_to_floor, _to_bed, _stays_up, _off_bed, _leaves]
-    scenes[rng.choice(len(scenes), p=[0.33, 0.24, 0.24, 0.13, 0.06])](script)
+    scenes[rng.choice(len(scenes), p=[0.31, 0.28, 0.23, 0.13, 0.05])](script)
     script.stay(1.6)
     if not script.bed and rng.random() < 0.55:
         _bed_nearby(script)
@@ -93,7 +94,7 @@ def _walk_in(script: Script, from_front: bool = False) -> float:
 
 def _end_on_floor(script: Script, yaw: float, fast: bool, away_from_bed: bool = False) -> None:
     rng = script.rng
-    kind = rng.choice(3, p=[0.74, 0.19, 0.07])
+    kind = rng.choice(3, p=[0.68, 0.25, 0.07])
     pose = [poses.lying, poses.legs_out, poses.on_all_fours][kind](rng)
     level = FLOOR_SITTING if kind else FLOOR_LYING
     x, z = rng.normal(0, 0.3, 2)
@@ -118,6 +119,11 @@ def _to_floor(script: Script) -> None:
     else:
         yaw = _walk_in(script)
     _end_on_floor(script, yaw, fast=rng.random() < 0.7)
+    if rng.random() < 0.1:
+        last = joints(script.keys[-1][1][None])[0]
+        along = np.degrees(np.arctan2(*(last[1] - last[10])[[2, 0]] * (-1, 1))) + rng.normal(0, 20)
+        centre = (last[8] + rng.normal(0, 0.15, 3)) * (1, 0, 1)
+        script.bed = Bed(centre, along, rng.uniform(1.4, 2), rng.uniform(0.7, 1.3), MAT_M, MAT_M, False)
 
 
 def _stays_up(script: Script) -> None:
@@ -166,16 +172,17 @@ def _to_bed(script: Script) -> None:
         _sit_on_edge(script, bed, rng.uniform(0.8, 1.6))
         script.stay(0.4)
     seconds, ending = rng.uniform(0.7, 1.4) if fast else rng.uniform(1.5, 3), rng.random()
-    if ending < 0.62:
+    if ending < 0.54:
         _lie_on(script, bed, seconds, poses.lying(rng), FURNITURE_LYING)
-    elif ending < 0.8:
+    elif ending < 0.7:
         pose = replace(poses.sprawled_back(rng), yaw=rng.normal(0, 25) + 50 * bed.is_sofa * rng.choice([-1, 1]))
         script.go(seconds, pose, FURNITURE_LYING, 0, -0.45, by_feet=False)
         script.keys[-1][1][14] = bed.height_m + FLESH_M
-    elif ending < 0.92:
+    elif ending < 0.8:
         _lie_on(script, bed, seconds, poses.legs_out(rng), UP)
     else:
         _sit_on_edge(script, bed, seconds)
+        script.keys[-1][1][14:] -= rng.uniform(0, (0.1, 0.2))  # sunk into the cushions
 
 
 def _off_bed(script: Script) -> None:

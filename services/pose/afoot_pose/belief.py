@@ -5,9 +5,10 @@ from collections import Counter, deque
 
 import numpy as np
 
-from afoot_pose.body import Body
+from afoot_pose.body import TRUNK, Body
 from afoot_pose.level import FLOOR_LYING, FLOOR_SITTING, FURNITURE_LYING, UP, Gauge
 from afoot_pose.models import PoseModels
+from afoot_pose.posture import ON_FEET
 from afoot_pose.room import Room
 from afoot_proto import boxes
 from afoot_proto.boxes import Box
@@ -33,6 +34,7 @@ class Belief:
         self.tall_s = -math.inf  # when last at their full height
         self.seen = self.proven = self.in_view = False
         self.hidden = False  # dropped out of sight
+        self.clarity = self._trunk_px = 0.0
         self._t_s: float | None = None
         self._votes: deque[tuple[float, Posture]] = deque()
         self._footstep = (math.inf, math.inf)
@@ -51,7 +53,9 @@ class Belief:
         usual_height = room.height_at(person.box[3] / scene.height) * scene.height
         up = self.levels[UP] > (0.9 if down else 0.5)
         features = self.gauge.measure(scene, person, body, posture, up, usual_height)
-        self.proven = person.proven
+        self.proven, self.clarity = person.proven, person.clarity
+        if body:
+            self._trunk_px = body.length(1) * (body.lean_deg < 30)
         self.seen = body is not None
         if features is None:
             self.lose(scene, zones)
@@ -115,10 +119,19 @@ class Belief:
             best = "lying"
         elif self.levels[FLOOR_SITTING] > 0.5 and best != "crouching":
             best = "sitting"
-        elif best == "lying" and self.levels[UP] > 0.8:
+        elif best == "lying" and self.lying < 0.2:
             best = "unknown"
+        elif best in ON_FEET and self._is_seated(t_s):
+            best = "sitting"
         if best != self.posture:
             self.posture, self.since_s = best, t_s
+
+    def _is_seated(self, t_s: float) -> bool:
+        """Seen from the front, seated legs look straight. But the head has sunk, while the trunk kept its length."""
+        stance = self.gauge.yardstick.stance
+        if not (stance and stance.standing and t_s - stance.t_s > VOTE_S):
+            return False
+        return self.box[1] - stance.head_y > 0.15 * stance.height and self._trunk_px > 0.6 * TRUNK * stance.height
 
     def _learn(self, scene: Skeletons, room: Room) -> None:
         """Only feet that are plainly seen, and that have moved, mark the floor."""

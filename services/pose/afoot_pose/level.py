@@ -8,10 +8,10 @@ import numpy as np
 
 from afoot_pose.body import Body
 from afoot_pose.descent import Descent
-from afoot_pose.posture import POSTURES
+from afoot_pose.posture import ON_FEET, POSTURES
 from afoot_pose.stance import Stance, Yardstick
 from afoot_proto import boxes
-from afoot_proto.observations import Furniture, Person, Posture, Region, Skeletons
+from afoot_proto.observations import CLEAR, Furniture, Person, Posture, Region, Skeletons
 from afoot_runtime.classifier import Classifier
 
 UP, FLOOR_SITTING, FLOOR_LYING, FURNITURE_LYING = range(4)  # floor sitting includes crawling
@@ -45,7 +45,9 @@ class Gauge:
         region = person.region or (_outline(person) if body else None)
         if not region:
             return None
-        if body and up:
+        old = self.yardstick.stance
+        risen = old and posture in ON_FEET and person.clarity > 1.15 * CLEAR and region.box[1] < old.head_y
+        if body and (up or risen):
             self.yardstick.offer(scene.t_s, person, body, posture)
         stance = self.yardstick.stance
         own_height = max(body.height if body else 0, 0.9 * boxes.longest_side(region.box), 1)

@@ -29,6 +29,9 @@ class Yardstick:
         self.stance: Stance | None = None
         self._recent: deque[Stance] = deque()
 
+    def is_fresh(self, t_s: float) -> bool:
+        return self.stance is not None and t_s - self.stance.t_s < 0.5
+
     def offer(self, t_s: float, person: Person, body: Body, posture: Posture) -> None:
         """Call only for someone who is believed to be up."""
         if body.lean_deg > UPRIGHT_DEG or posture == "lying" or (posture == "crouching" and self.stance):

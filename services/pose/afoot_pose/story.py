@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from afoot_pose.belief import FALL_SPEED, Belief
 from afoot_pose.level import FLOOR_LYING, FLOOR_SITTING, FURNITURE_LYING, LEVELS, UP
+from afoot_pose.posture import ON_FEET
 from afoot_proto import boxes
-from afoot_proto.observations import Descent, Down, Furniture, Outcome, Skeletons
+from afoot_proto.observations import CLEAR, Descent, Down, Furniture, Outcome, Skeletons
 
 ON_FLOOR = 0.45  # a little under a half: in real doubt, alert
 SURE = 0.7
@@ -34,8 +35,8 @@ class Story:
         """Take on the stay of someone who was lost at this place: anything off the floor is now a rise."""
         self.stay, self._lowest_top, self._turning_s = stay, float("inf"), None
 
-    def update(self, scene: Skeletons, person: int) -> Down | None:
-        """Return the stay if it has just ended."""
+    def update(self, scene: Skeletons, person: int, company: bool = False) -> Down | None:
+        """Return the stay if it has just ended. `company`: someone else is on this floor already."""
         belief, t_s = self.belief, scene.t_s
         if belief.floor < OFF_FLOOR:
             self._up_s, self.dismissed = t_s, False
@@ -44,6 +45,7 @@ class Story:
             # From some angles a chair and the floor look alike: sitting with no way down seen needs more.
             enough = ON_FLOOR if self._lying_s is not None or belief.gauge.descent.speed > 0.25 else SURE
             down = belief.floor >= enough and belief.proven and (belief.in_view or belief.hidden) and not self.dismissed
+            down = down and not (company and self._up_s is None)  # likely a part of that same person
             if self._has_held(down, t_s, 0 if belief.hidden else DOWN_FOR_S):
                 self._begin(scene, person)
             return None
@@ -108,7 +110,8 @@ class Story:
         if belief.floor > OFF_FLOOR:
             return None
         raised = self._lowest_top - belief.box[1] > RISE * belief.gauge.height
-        if raised and belief.seen and belief.levels[UP] > 0.8 and belief.posture not in ("crouching", "lying"):
+        walked = belief.clarity > 1.2 * CLEAR and belief.posture in ON_FEET and belief.gauge.yardstick.is_fresh(t_s)
+        if (raised or (walked and belief.moved_s > stay.start_s + 2)) and belief.seen and belief.levels[UP] > 0.8 and belief.posture not in ("crouching", "lying"):
             return "rose"
         if belief.levels[FURNITURE_LYING] > SURE and raised:
             return "rose"

@@ -17,6 +17,7 @@ CROP_POINTS = [33, 34]
 USED = np.array(COCO_JOINTS + CROP_POINTS)
 HEAT_WINDOW = np.arange(-3, 4)
 MAX_DETECTIONS = 8
+DIM, MAX_GAIN = 60, 4  # joints come out clearer when a darker crop is brightened
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,13 +64,18 @@ class BlazePose:
         return found
 
     def look(self, image: np.ndarray, crop: Crop) -> Sighting:
-        raw, presence, heat = self._landmarks(crop.cut(image, CROP_PX, cv2.BORDER_REPLICATE))
+        raw, presence, heat = self._landmarks(_brightened(crop.cut(image, CROP_PX, cv2.BORDER_REPLICATE)))
         landmarks = raw.reshape(LANDMARKS, 5)[USED]
         points, peaks = _refine(landmarks[:, :2], heat[0])
         points = crop.to_picture(points, CROP_PX)
         joints = np.column_stack([points[:18], _sigmoid(landmarks[:18, 3])])
         joints[NECK] = joints[SHOULDERS].mean(0)
         return Sighting(joints, float(presence[0, 0]), float(peaks[2:14].mean()), Crop.of_body(*points[18:]))
+
+
+def _brightened(image: np.ndarray) -> np.ndarray:
+    level = max(cv2.mean(image[::16, ::16]))
+    return image if level >= DIM else cv2.convertScaleAbs(image, alpha=min(1.3 * DIM / (level + 1), MAX_GAIN))
 
 
 def _refine(points: np.ndarray, heat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
