@@ -41,8 +41,8 @@ class Renderer:
             width, height = (2 * max(8, round(side * scale / 2)) for side in (scene.width, scene.height))
             self._canvas = np.zeros((height, width, 3), np.uint8)
             if self._video:
-                size = {"width": width, "height": height, "time_base": Fraction(1, TICKS_PER_S)}
-                self._video.add_stream(self._codec, 25, {"preset": "veryfast", "deadline": "realtime"}, **size)
+                quickly, tick = {"preset": "veryfast", "deadline": "realtime"}, Fraction(1, TICKS_PER_S)
+                self._video.add_stream(self._codec, 25, quickly, width=width, height=height, time_base=tick)
         draw(self._canvas, step, self._with_picture)
         if self._video:
             frame = av.VideoFrame.from_ndarray(self._canvas, "rgb24")

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def watching(settings: Settings, sources: Mapping[str, Source], clock: Clock, pictures: bool = True) -> Iterator[str]:
-    """Watch for as long as the block lasts. It yields the API's address. `pictures` false: all sources are skeletons."""
+    """Watch while the block lasts, and yield the API's address. `pictures` is false if all sources are skeletons."""
     with ExitStack() as running:
         listener = running.enter_context(listen(settings.host, settings.port))
         _check_writable(settings.data_dir)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import socket
 import subprocess
 import threading
@@ -23,9 +24,9 @@ def port(processes, tmp_path):
         {"user": "family", "pass": f"sha256:{hashed}", "permissions": [{"action": "read"}]},
     ]
     settings = {"rtspAddress": f"127.0.0.1:{port}", "rtspTransports": ["tcp"], "authInternalUsers": users}
-    settings |= {"paths": {"all_others": None}} | dict.fromkeys(["rtmp", "hls", "webrtc", "srt", "moq"], False)
-    (tmp_path / "mediamtx.yml").write_text(json.dumps(settings))
-    processes.append(subprocess.Popen(["mediamtx", "mediamtx.yml"], cwd=tmp_path))
+    (tmp_path / "mediamtx.yml").write_text(json.dumps(settings | {"paths": {"all_others": None}}))
+    only_rtsp = {f"MTX_{protocol}": "no" for protocol in ("RTMP", "HLS", "WEBRTC", "SRT", "MOQ")}
+    processes.append(subprocess.Popen(["mediamtx", "mediamtx.yml"], cwd=tmp_path, env=os.environ | only_rtsp))
     eventually(lambda: socket.create_connection(("127.0.0.1", port)).close() is None, 10)
     return port
 
@@ -38,7 +39,9 @@ def stream(processes, clip, *output, filters="null"):
 
 def publish(processes, clip, port, **options):
     h264 = ["-c:v", "libx264", "-preset", "ultrafast", "-tune", "zerolatency", "-g", "12"]
-    return stream(processes, clip, *h264, "-f", "rtsp", "-rtsp_transport", "tcp", f"rtsp://127.0.0.1:{port}/a", **options)
+    return stream(
+        processes, clip, *h264, "-f", "rtsp", "-rtsp_transport", "tcp", f"rtsp://127.0.0.1:{port}/a", **options
+    )
 
 
 def test_scenarios_19_and_20_a_silent_camera_is_retried_while_one_with_an_odd_password_alerts(

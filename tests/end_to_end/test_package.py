@@ -27,7 +27,9 @@ def test_one_command_trains_models_that_the_settings_can_name(clips, tmp_path):
     (tmp_path / "clips").mkdir()
     (tmp_path / "skeletons").symlink_to(clips.parent / "skeletons")
     header, *rows = csv.reader((clips / "labels.csv").read_text().splitlines())
-    few = [[clips / row[0], *row[1:]] for row in rows if row[0].startswith(("urfd-fall-01", "le2i-01", "upfall-a01-t1"))]
+    few = [
+        [clips / row[0], *row[1:]] for row in rows if row[0].startswith(("urfd-fall-01", "le2i-01", "upfall-a01-t1"))
+    ]
     with (tmp_path / "clips" / "labels.csv").open("w") as file:
         csv.writer(file).writerows([header, *few])
     run = afoot("train", "--data", tmp_path, "--out", tmp_path / "new", "--scenes", 1600, "--without", "le2i")

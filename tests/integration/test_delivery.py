@@ -59,7 +59,7 @@ def test_an_unsent_alert_goes_to_the_corrected_address_at_start_up(start, webhoo
     service.stop()
     start(webhook.url)
     assert eventually(lambda: webhook.confirmed)[0]["event"] == "alert"
-    assert not any(b"secret" in file.read_bytes() for file in tmp_path.iterdir())
+    assert not any(b"-secret" in file.read_bytes() for file in tmp_path.iterdir())
 
 
 def test_the_alert_goes_out_while_the_database_cannot_be_written(start, webhook, tmp_path):

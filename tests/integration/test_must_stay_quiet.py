@@ -54,7 +54,9 @@ def test_scenario_15_the_light_changes_and_the_camera_is_knocked_and_pans(analyz
 
 def test_scenario_15_the_camera_pans_past_someone_standing(analyzer, clips):
     walk = frames(clips / "urfd-adl-24.mp4")
-    assert alerts(watch(analyzer, held([warped(image, x=40 * np.sin(n / 9)) for n, image in enumerate(walk)], 40))) == []
+    assert (
+        alerts(watch(analyzer, held([warped(image, x=40 * np.sin(n / 9)) for n, image in enumerate(walk)], 40))) == []
+    )
 
 
 def test_scenarios_16_and_22_a_masked_television_at_any_resolution(analyzer, clips):

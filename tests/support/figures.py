@@ -37,7 +37,9 @@ def filmed(*people, seconds, fps=5, camera=CAMERA, furniture=(), view=VIEW):
     times_s = np.arange(0, seconds, 1 / fps)
     pixels = [camera.project(animate(keys, times_s))[0] for keys in people]
     return [
-        Skeletons("room", index, float(t_s), camera.width, camera.height, _people(pixels, index, camera), furniture, view)
+        Skeletons(
+            "room", index, float(t_s), camera.width, camera.height, _people(pixels, index, camera), furniture, view
+        )
         for index, t_s in enumerate(times_s)
     ]
 

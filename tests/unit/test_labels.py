@@ -28,7 +28,12 @@ def test_a_spreadsheets_habits_change_nothing(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("floor", "flor", "line 2: 'ends'"), ("2.5", "soon", "fall_end_s"), ("ends", "x", "columns"), ("c.", "a b.", "twice")],
+    [
+        ("floor", "flor", "line 2: 'ends'"),
+        ("2.5", "soon", "fall_end_s"),
+        ("ends", "x", "columns"),
+        ("c.", "a b.", "twice"),
+    ],
 )
 def test_a_mistake_is_named(tmp_path, old, new, message):
     with pytest.raises(AfootError, match=message):

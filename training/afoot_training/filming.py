@@ -15,7 +15,7 @@ from afoot_proto.skeleton import ANKLES, HIPS, KNEES, MIRRORED, NECK, SHOULDERS,
 from afoot_training import poses
 from afoot_training.camera import VirtualCamera
 from afoot_training.puppet import joints, placed
-from afoot_training.scripts import MAT_M, UNLABELLED, Script
+from afoot_training.scripts import MAT_M, UNLABELLED, Bed, Script
 
 GRID = 4  # picture pixels to one of the mask
 LIMB_WIDTHS_M = [(2, 3, 0.1), (3, 4, 0.08), (5, 6, 0.1), (6, 7, 0.08), (8, 9, 0.17), (9, 10, 0.12), (11, 12, 0.17),
@@ -41,6 +41,8 @@ def film(script: Script, rng: Generator) -> Iterator[Example]:
     pixels, scales = camera.project(figure)
     hidden, furniture = _hidden(script, camera, figure[-1], rng), _furniture(script, camera, pixels[-1], rng)
     clutter = _Clutter(rng, pixels, scales, hidden.shape)
+    if script.bed and script.on_bed and rng.random() < 0.45:
+        clutter.rumple(_outline(script.bed, camera), pixels[-1], rng)
     bias, fault, nonsense, with_pixels = rng.normal(0, 0.025, (18, 2)), RIGHT, pixels[0], rng.random() < 0.95
     left_behind = np.zeros_like(hidden)
     for index, t_s in enumerate(times_s.tolist()):
@@ -95,14 +97,18 @@ def _silhouette(pixels: np.ndarray, scales: np.ndarray, shape: tuple[int, ...]) 
     return mask
 
 
+def _outline(bed: Bed, camera: VirtualCamera) -> np.ndarray:
+    hull = cv2.convexHull((camera.project(bed.corners())[0] / GRID).astype(np.int32))
+    return cv2.fillConvexPoly(np.zeros((camera.height // GRID, camera.width // GRID), np.uint8), hull, 1)
+
+
 def _hidden(script: Script, camera: VirtualCamera, last: np.ndarray, rng: Generator) -> np.ndarray:
     """What a bed or a table in front of the person covers."""
     hidden = np.zeros((camera.height // GRID, camera.width // GRID), np.uint8)
     if script.bed and not script.on_bed and script.bed.height_m > MAT_M:
         way = np.linspace(camera.position, last[HIPS].mean(0), 30)
         if script.bed.covers(way).sum() > 1:
-            outline = cv2.convexHull((camera.project(script.bed.corners())[0] / GRID).astype(np.int32))
-            cv2.fillConvexPoly(hidden, outline, 1)
+            hidden |= _outline(script.bed, camera)
     if rng.random() < 0.12:
         (x, y), metre = camera.project(last[HIPS].mean(0) * (1, 0, 1))
         left, top = x + rng.uniform(-1.5, 0.3) * metre, y - rng.uniform(0.1, 0.7) * metre
@@ -139,6 +145,10 @@ class _Clutter:
             if rng.random() < chance:
                 middle = pixels[-1, rng.integers(14)] / GRID + rng.normal(0, 0.14, 2) * self._metre[-1]
                 _blot(mask, middle, rng.uniform(0.04, 0.3, 2) * self._metre[-1], value)
+
+    def rumple(self, bed: np.ndarray, body: np.ndarray, rng: Generator) -> None:
+        near = masks.of_box(boxes.grown(boxes.around(body / GRID), rng.uniform(0.1, 0.6) * self._metre[-1]), bed.shape)
+        self._added |= masks.widened(_patches(bed & near, rng), int(rng.integers(3)))
 
     def spoil(self, mask: np.ndarray, index: int) -> np.ndarray:
         if not masks.count(mask):

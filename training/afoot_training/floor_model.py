@@ -14,13 +14,14 @@ from sklearn.preprocessing import StandardScaler
 
 from afoot_pose.body import Body
 from afoot_pose.level import FEATURES, UP, Gauge
-from afoot_pose.posture import PostureModel
+from afoot_pose.posture import ON_FEET, PostureModel
+from afoot_pose.room import Room
 from afoot_training.filming import Example, film
 from afoot_training.scripts import UNLABELLED, random_script
 
 MEMBERS = 4  # networks that vote, so that no quirk of one decides
-EPOCHS = 12
-UP_KEPT = 0.45  # most frames are of someone walking, which is easy
+EPOCHS = 15
+EASY_KEPT = 0.2  # most frames are of someone walking
 
 Rows = tuple[np.ndarray, np.ndarray]  # features, and indexes into LEVELS
 
@@ -30,11 +31,12 @@ def measured(stories: Iterable[Iterable[Example]], posture_model: Path, seed: in
     posture_of, rng = PostureModel(posture_model), np.random.default_rng(seed)
     features, levels = [], []
     for story in stories:
-        gauge = Gauge()
+        gauge, room = Gauge(), Room("")
         for example in story:
             body = Body.of(np.array(example.person.keypoints)) if example.person.seen else None
-            row = gauge.measure(example.scene, example.person, body, posture_of(body), example.up)
-            if row is not None and example.level != UNLABELLED and (example.level != UP or rng.random() < UP_KEPT):
+            row = gauge.measure(example.scene, example.person, body, posture := posture_of(body), example.up, room)
+            easy = example.level == UP and posture in ON_FEET and gauge.yardstick.is_fresh(example.scene.t_s)
+            if row is not None and example.level != UNLABELLED and (not easy or rng.random() < EASY_KEPT):
                 features.append(row)
                 levels.append(example.level)
     return np.array(features, np.float32).reshape(-1, FEATURES), np.array(levels, int)
@@ -48,7 +50,7 @@ def simulated(scenes: int, posture_model: Path, seed: int) -> Rows:
 def train(parts: Iterable[Rows]) -> bytes:
     features, levels = (np.concatenate(each) for each in zip(*parts, strict=True))
     members = [
-        (str(seed), MLPClassifier((96, 48), alpha=0.03, batch_size=512, max_iter=EPOCHS, random_state=seed))
+        (str(seed), MLPClassifier((96, 48), alpha=0.3, batch_size=512, max_iter=EPOCHS, random_state=seed))
         for seed in range(MEMBERS)
     ]
     model = make_pipeline(StandardScaler(), VotingClassifier(members, voting="soft", flatten_transform=False))

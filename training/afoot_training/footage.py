@@ -97,13 +97,15 @@ def _most_moving(scenes: list[Skeletons]) -> int | None:
     tops: dict[int, list[float]] = {}
     for person in (person for scene in scenes for person in scene.people if person.proven):
         tops.setdefault(person.person, []).append(person.box[1])
-    return max(tops, key=lambda n: (np.ptp(tops[n]) + sum(abs(a - b) for a, b in pairwise(tops[n])) / 9), default=None)
+    return max(tops, key=lambda n: np.ptp(tops[n]) + sum(abs(a - b) for a, b in pairwise(tops[n])) / 9, default=None)
 
 
 def _spoiled(frames: list[Frame], rng: np.random.Generator) -> list[Frame]:
     """Tilted and cut, and perhaps mirrored, grey, dark, noisy and slow."""
     rows, columns = frames[0].image.shape[:2]
-    warp = cv2.getRotationMatrix2D((columns / 2, rows * rng.uniform(0.2, 0.7)), rng.uniform(-15, 15), rng.uniform(1, 1.2))
+    warp = cv2.getRotationMatrix2D(
+        (columns / 2, rows * rng.uniform(0.2, 0.7)), rng.uniform(-15, 15), rng.uniform(1, 1.2)
+    )
     mirror, grey, slow = rng.random(3) < 0.5
     gain, noise = rng.choice([1, 1, 0.6, 0.35]), rng.uniform(0, 6)
     grain = rng.normal(0, noise * gain**0.5, (5, rows, columns, 1)).astype(np.float32)

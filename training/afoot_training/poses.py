@@ -79,7 +79,11 @@ def lying(rng: Generator) -> Pose:
     elif kind < 0.7:  # on the back
         hips, knees, twist = 60 * bend + 90 - pitch, 115 * bend, (0 if way < 0 else 180) + rng.normal(0, 12)
     else:
-        hips, knees, twist = pitch - 90 + 35 * bend * rng.random(), 60 * bend, (180 if way < 0 else 0) + rng.normal(0, 12)
+        hips, knees, twist = (
+            pitch - 90 + 35 * bend * rng.random(),
+            60 * bend,
+            (180 if way < 0 else 0) + rng.normal(0, 12),
+        )
     (hip_r, hip_l), (knee_r, knee_l) = hips, knees
     return replace(pose, pitch=way * pitch, twist=twist, hip_r=hip_r, hip_l=hip_l, knee_r=knee_r, knee_l=knee_l)
 

@@ -49,7 +49,9 @@ def train_all(data: Path, out: Path, without: Sequence[str], scenes: int, cache:
         log.info("Simulating %d scenes", scenes)
         parts = list(pool.map(floor_model.simulated, repeat(scenes // BATCHES), repeat(posture_file), range(BATCHES)))
         log.info("Training the floor model")
-        real = floor_model.measured((s for clip, found in tracked for s in footage.stories(clip, found)), posture_file, 0)
+        real = floor_model.measured(
+            (s for clip, found in tracked for s in footage.stories(clip, found)), posture_file, 0
+        )
         (out / "floor.onnx").write_bytes(floor_model.train(parts + [real] * REAL_REPEATS))
 
     floor = {"simulated_frames": sum(len(levels) for _, levels in parts), "real_frames": len(real[1])}

@@ -84,7 +84,7 @@ def random_script(rng: Generator) -> Script:
 def _walk_in(script: Script, from_front: bool = False) -> float:
     rng = script.rng
     heading = rng.uniform(90, 270) if from_front else rng.uniform(0, 360)
-    distance = rng.uniform(0, 1.6)
+    distance = rng.uniform(0, 1) if rng.random() < 0.5 else rng.uniform(1, 2.8)
     x, _, z = -distance * turn(1, heading)[:, 2]
     pose = replace(poses.standing(rng), yaw=heading)
     script.go(0, pose, UP, x, z)
@@ -131,7 +131,7 @@ def _stays_up(script: Script) -> None:
     kinds = [poses.bending, poses.crouching, poses.kneeling, poses.seated, poses.seated_bent]
     kind = kinds[rng.choice(len(kinds), p=[0.22, 0.25, 0.13, 0.33, 0.07])]
     yaw = _walk_in(script) + rng.normal(0, 50)
-    script.go(rng.uniform(0.6, 2), replace(kind(rng), yaw=yaw), UP, *rng.normal(0, 0.15, 2))
+    script.go(0.6 + 1.6 * rng.random() ** 1.5, replace(kind(rng), yaw=yaw), UP, *rng.normal(0, 0.15, 2))
 
 
 def _leaves(script: Script) -> None:

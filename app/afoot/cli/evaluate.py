@@ -26,7 +26,7 @@ def evaluate(labels: Path, config: Path | None, hold: float, only: str, as_json:
     """
     from afoot.analysis import Analyzer
     from afoot.evaluation import FAULTS, Score, score_clip, summarise
-    from afoot_training.labels import read_labels
+    from afoot_training.labels import Clip, read_labels
 
     try:
         wanted = re.compile(only).search
@@ -35,7 +35,8 @@ def evaluate(labels: Path, config: Path | None, hold: float, only: str, as_json:
     clips = [c for c in read_labels(labels) if c.ends != "unclear" and (wanted(c.path.name) or wanted(c.room))]
     if not clips:
         raise AfootError(f"{labels}: no clip to score")
-    analyzer, scores = Analyzer(config), {}
+    analyzer = Analyzer(config)
+    scores: dict[Clip, tuple[Score, float]] = {}
     with progress("Scoring") as show:
         for clip in clips:
             show(len(scores), len(clips))
@@ -45,7 +46,9 @@ def evaluate(labels: Path, config: Path | None, hold: float, only: str, as_json:
                 print(f"afoot: {error}", file=sys.stderr)
                 scores[clip] = Score(errors=1), 0.0
     total = summarise(scores.values())
-    rooms = {room: summarise(s for c, s in scores.items() if c.room == room) for room in sorted({c.room for c in clips})}
+    rooms = {
+        room: summarise(s for c, s in scores.items() if c.room == room) for room in sorted({c.room for c in clips})
+    }
     faults = {c.name: found for c, (score, _) in scores.items() if (found := [f for f in FAULTS if score[f]])}
     print(json.dumps({**total, "rooms": rooms, "faults": faults}) if as_json else _report(total, rooms, faults))
     raise click.exceptions.Exit(2 if total["errors"] else 0)

@@ -28,7 +28,7 @@ class Picture:
         """Small and grey, read straight from the decoder's brightness plane where it has one."""
         pixels = self.pixels if self.pixels.format.name in LUMA_FIRST else self.pixels.reformat(format="gray")
         plane = pixels.planes[0]
-        luma = np.frombuffer(plane, np.uint8, plane.height * plane.line_size).reshape(plane.height, -1)
+        luma = np.frombuffer(memoryview(plane), np.uint8, plane.height * plane.line_size).reshape(plane.height, -1)
         size = THUMBNAIL_PX, max(1, THUMBNAIL_PX * min(plane.height, 4 * plane.width) // plane.width)
         samples = cv2.resize(luma[:, : plane.width], (4 * size[0], 4 * size[1]), interpolation=cv2.INTER_NEAREST)
         return cv2.resize(samples, size, interpolation=cv2.INTER_AREA)

@@ -73,7 +73,7 @@ class Video:
         timed = self._container.format.name not in WITHOUT_TIMES
         with self._container:
             for pixels in self._decode():
-                if timed and pixels.pts is not None:
+                if timed and pixels.time is not None:
                     if previous_s is not None and pixels.time > previous_s:  # else the stamps began again
                         self._step_s = pixels.time - previous_s
                     previous_s = pixels.time

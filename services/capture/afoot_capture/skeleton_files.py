@@ -125,7 +125,9 @@ def _check(skeletons: Skeletons) -> None:
     for person in skeletons.people:
         if len(person.keypoints) != len(JOINTS):
             raise ValueError(f"a person has {len(person.keypoints)} keypoints, not {len(JOINTS)}")
-        if max(map(abs, sum(person.keypoints, person.box))) > MAX_PIXEL or (person.region and person.region.area_px < 0):
+        if max(map(abs, sum(person.keypoints, person.box))) > MAX_PIXEL or (
+            person.region and person.region.area_px < 0
+        ):
             raise ValueError("a person's numbers are out of range")
 
 

@@ -38,7 +38,7 @@ def create_api(
 
     # No /docs page: it loads its scripts from the internet.
     api = FastAPI(title="Afoot", version=version("afoot"), docs_url=None, redoc_url=None)
-    private = APIRouter(dependencies=[Depends(check_token)], responses={401: {"description": "No token, or a wrong one"}})
+    private = APIRouter(dependencies=[Depends(check_token)], responses={401: {"description": "No or wrong token"}})
 
     @api.get("/healthz", responses={503: {"model": HealthReply}})
     async def healthz(response: Response) -> HealthReply:

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from afoot_proto.incidents import Incident, Kind, rfc3339
-from afoot_proto.observations import Descent, Posture
+from afoot_proto.observations import Descent, PersonPosture, Posture
 
 
 class PersonReply(BaseModel):
@@ -11,6 +11,10 @@ class PersonReply(BaseModel):
     posture: Posture
     activity: str | None = None
     since: str
+
+    @classmethod
+    def of(cls, person: PersonPosture) -> "PersonReply":
+        return cls(person=person.person, posture=person.posture, since=rfc3339(person.since_s))
 
 
 class CameraReply(BaseModel):

@@ -12,14 +12,14 @@ from afoot_pose.posture import ON_FEET
 from afoot_pose.room import Room
 from afoot_proto import boxes
 from afoot_proto.boxes import Box
-from afoot_proto.observations import Person, Posture, Skeletons
+from afoot_proto.observations import CLEAR, Down, Person, Posture, Skeletons
 from afoot_runtime.settings import Zones
 
 VOTE_S = 0.5
 QUICKEST_S, SLOWEST_S = 0.3, 4.0  # the belief follows a moving body at once, and averages over a still one
+SITTING_DEG = 55
 SHIFT = 0.12  # standing heights: less than this is not a move
 FALL_SPEED = 0.38  # standing heights a second
-STRIDE = 0.15
 WALKED_ODDS = 8  # how much likelier the floor is where feet have been seen to walk
 
 
@@ -29,7 +29,8 @@ class Belief:
         self.gauge = Gauge()
         self.levels = np.array([1.0, 0, 0, 0])  # the probability of each of LEVELS
         self.posture: Posture = "unknown"
-        self.since_s = self.born_s = self.moved_s = t_s
+        self.since_s = self.born_s = self.moved_s = self.seen_s = t_s
+        self.seated_s = -math.inf  # when last sitting on something
         self.box = self.first_box = self._rest_box = box
         self.tall_s = -math.inf  # when last at their full height
         self.seen = self.proven = self.in_view = False
@@ -37,7 +38,6 @@ class Belief:
         self.clarity = self._trunk_px = 0.0
         self._t_s: float | None = None
         self._votes: deque[tuple[float, Posture]] = deque()
-        self._footstep = (math.inf, math.inf)
 
     @property
     def lying(self) -> float:
@@ -47,15 +47,14 @@ class Belief:
     def floor(self) -> float:
         return float(self.levels[FLOOR_LYING] + self.levels[FLOOR_SITTING])
 
-    def update(self, scene: Skeletons, person: Person, room: Room, zones: Zones, down: bool) -> None:
+    def update(self, scene: Skeletons, person: Person, room: Room, zones: Zones, stay: Down | None) -> None:
         body = Body.of(np.array(person.keypoints)) if person.seen else None
         posture = self._models.posture(body)
-        usual_height = room.height_at(person.box[3] / scene.height) * scene.height
-        up = self.levels[UP] > (0.9 if down else 0.5)
-        features = self.gauge.measure(scene, person, body, posture, up, usual_height)
+        up, fell = self.levels[UP] > (0.9 if stay else 0.5), stay and stay.how == "fell"
+        features = self.gauge.measure(scene, person, body, posture, up, room)
         self.proven, self.clarity = person.proven, person.clarity
         if body:
-            self._trunk_px = body.length(1) * (body.lean_deg < 30)
+            self._trunk_px, self.seen_s = body.length(1) * (body.lean_deg < 30), scene.t_s
         self.seen = body is not None
         if features is None:
             self.lose(scene, zones)
@@ -66,12 +65,16 @@ class Belief:
         if max(abs(now - then) for now, then in zip(self.box, self._rest_box, strict=True)) > SHIFT * self.gauge.height:
             self._rest_box, self.moved_s = self.box, scene.t_s
         levels = self._in_place(self._models.floor(features).astype(float), scene, room, zones)
+        if fell and (posture == "lying" or not (body and person.clarity >= CLEAR and body.lean_deg < SITTING_DEG)):
+            levels[FLOOR_LYING] += levels[
+                FLOOR_SITTING
+            ]  # someone who sits up after a fall shows a clear, upright trunk
+            levels[FLOOR_SITTING] = 0
         slowness_s = min(QUICKEST_S + 0.5 * (scene.t_s - self.moved_s), SLOWEST_S)
         weight = 1 if self._t_s is None else 1 - math.exp(-(scene.t_s - self._t_s) / slowness_s)
         self.levels += weight * (levels - self.levels)
         self._t_s = scene.t_s
         self._name_posture(scene.t_s, posture if body else None)
-        self._learn(scene, room)
 
     def lose(self, scene: Skeletons, zones: Zones) -> None:
         """Nothing of them is in view. Someone who dropped out of sight in mid-fall has landed."""
@@ -93,7 +96,9 @@ class Belief:
         if not stance:
             return False
         near, edge = 0.4 * stance.height, 0.03 * scene.width
-        return (stance.x < near and self.box[0] < edge) or (scene.width - stance.x < near and scene.width - self.box[2] < edge)
+        return (stance.x < near and self.box[0] < edge) or (
+            scene.width - stance.x < near and scene.width - self.box[2] < edge
+        )
 
     def _in_place(self, levels: np.ndarray, scene: Skeletons, room: Room, zones: Zones) -> np.ndarray:
         """Zones overrule the model, and the learnt floor weighs on it."""
@@ -125,6 +130,8 @@ class Belief:
             best = "sitting"
         if best != self.posture:
             self.posture, self.since_s = best, t_s
+        if best == "sitting" and self.levels[UP] > 0.8 and t_s - self.since_s >= min(1, t_s - self.born_s):
+            self.seated_s = t_s
 
     def _is_seated(self, t_s: float) -> bool:
         """Seen from the front, seated legs look straight. But the head has sunk, while the trunk kept its length."""
@@ -132,13 +139,3 @@ class Belief:
         if not (stance and stance.standing and t_s - stance.t_s > VOTE_S):
             return False
         return self.box[1] - stance.head_y > 0.15 * stance.height and self._trunk_px > 0.6 * TRUNK * stance.height
-
-    def _learn(self, scene: Skeletons, room: Room) -> None:
-        """Only feet that are plainly seen, and that have moved, mark the floor."""
-        stance = self.gauge.yardstick.stance
-        if not (stance and stance.t_s == scene.t_s and stance.standing and stance.feet_seen):
-            return
-        feet = stance.x, stance.feet_y
-        if abs(self.box[3] - stance.feet_y) < 0.1 * stance.height < math.dist(feet, self._footstep) * 0.1 / STRIDE:
-            self._footstep = feet
-            room.tread(stance.x / scene.width, stance.feet_y / scene.height, stance.height / scene.height)

@@ -9,6 +9,7 @@ import numpy as np
 from afoot_pose.body import Body
 from afoot_pose.descent import Descent
 from afoot_pose.posture import ON_FEET, POSTURES
+from afoot_pose.room import Room
 from afoot_pose.stance import Stance, Yardstick
 from afoot_proto import boxes
 from afoot_proto.observations import CLEAR, Furniture, Person, Posture, Region, Skeletons
@@ -16,8 +17,9 @@ from afoot_runtime.classifier import Classifier
 
 UP, FLOOR_SITTING, FLOOR_LYING, FURNITURE_LYING = range(4)  # floor sitting includes crawling
 LEVELS = ("up", "floor_sitting", "floor_lying", "furniture_lying")
-SHAPE, STORY, POSE, PLACE = 15, 15, 39, 15
+SHAPE, STORY, POSE, PLACE = 15, 17, 39, 15
 FEATURES = SHAPE + STORY + POSE + PLACE
+STRIDE = 0.07  # standing heights
 SHIPPED = Path(__file__).parent / "trained" / "floor.onnx"
 
 
@@ -35,11 +37,12 @@ class Gauge:
 
     def __init__(self) -> None:
         self.yardstick, self.descent = Yardstick(), Descent()
+        self._footstep = (math.inf, math.inf)
         self.height = 1.0
         self.trunk = (0.0, 0.0)
 
     def measure(
-        self, scene: Skeletons, person: Person, body: Body | None, posture: Posture, up: bool, usual_height: float = 0
+        self, scene: Skeletons, person: Person, body: Body | None, posture: Posture, up: bool, room: Room
     ) -> np.ndarray | None:
         """`up` is what was believed until this frame. None if nothing of the person is in view."""
         region = person.region or (_outline(person) if body else None)
@@ -50,6 +53,9 @@ class Gauge:
         if body and (up or risen):
             self.yardstick.offer(scene.t_s, person, body, posture)
         stance = self.yardstick.stance
+        self._learn(scene, person, room)
+        usual_height = room.height_at(region.box[3] / scene.height) * scene.height
+        camera_height, sure = room.camera_height()
         own_height = max(body.height if body else 0, 0.9 * boxes.longest_side(region.box), 1)
         height = self.height = stance.height if stance else usual_height or own_height
         self.trunk = region.centre
@@ -59,11 +65,24 @@ class Gauge:
         self.descent.see(scene.t_s, region.box, region.centre[1], height, up)
         numbers = [
             *_shape(region, height, scene),
-            *(_story(region, stance, self.descent.speed, scene) if stance else [0] * STORY),
+            *(_story(region, stance, self.descent.speed, scene) if stance else [0] * (STORY - 2)),
+            sure,
+            sure * (camera_height - 1.3),
             *([person.clarity, *_pose(body, posture, region, stance, height)] if body else [0] * POSE),
             *_place(region, self.trunk, stance, height, scene),
         ]
         return np.array(numbers, np.float32).clip(-3, 3)
+
+    def _learn(self, scene: Skeletons, person: Person, room: Room) -> None:
+        """Only feet that are plainly seen, and that have moved, mark the floor."""
+        stance = self.yardstick.stance
+        if not (stance and stance.t_s == scene.t_s and stance.standing and stance.feet_seen):
+            return
+        feet, whole = (stance.x, stance.feet_y), person.box[1] > 0 and person.box[3] < scene.height
+        stepped = math.dist(feet, self._footstep) > STRIDE * stance.height
+        if whole and stepped and abs(person.box[3] - stance.feet_y) < 0.15 * stance.height:
+            self._footstep = feet
+            room.tread(stance.x / scene.width, stance.feet_y / scene.height, stance.height / scene.height)
 
 
 def _outline(person: Person) -> Region:
@@ -72,7 +91,9 @@ def _outline(person: Person) -> Region:
     margin = 0.05 * boxes.longest_side(box := boxes.around(points)) + 1
     (x, y), (wide, tall) = points.mean(0).tolist(), (points.std(0) * 0.85 + margin / 2).tolist()
     correlation = float(((points - (x, y)).prod(1)).mean() * 0.72 / wide / tall)
-    return Region(boxes.grown(box, margin), (x, y), 0.5 * boxes.area(boxes.grown(box, margin)), (wide, tall, correlation))
+    return Region(
+        boxes.grown(box, margin), (x, y), 0.5 * boxes.area(boxes.grown(box, margin)), (wide, tall, correlation)
+    )
 
 
 def _shape(region: Region, height: float, scene: Skeletons) -> list[float]:

@@ -1,6 +1,7 @@
 """What a camera has learnt of its room from where people walk. Everything is in picture fractions."""
 
 from dataclasses import dataclass, field
+from statistics import linear_regression
 
 from afoot_proto.observations import Furniture
 from afoot_proto.views import same_view
@@ -27,6 +28,16 @@ class Room:
 
     def is_floor(self, x: float, y: float) -> bool:
         return self.visits.get(_cell(x, y), 0) >= MIN_VISITS
+
+    def camera_height(self) -> tuple[float, float]:
+        """In standing heights, and how sure that is from 0 to 1. People grow faster down a low camera's picture."""
+        if len(self.heights) < 3:
+            return 0, 0
+        rows, heights = [(row + 0.5) / CELLS for row in self.heights], list(self.heights.values())
+        if min(heights) <= 0 or min(heights) == max(heights):
+            return 0, 0
+        growth = linear_regression(rows, heights).slope
+        return 1 / max(growth, 0.3), min(1, (max(rows) - min(rows)) / max(heights) * 3)
 
     def height_at(self, y: float) -> float:
         """How tall someone stands with their feet on this row; 0 if nobody has been seen to."""

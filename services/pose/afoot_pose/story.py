@@ -1,6 +1,7 @@
 """One person's story: going down, staying down, and getting up again."""
 
 import hashlib
+import math
 from dataclasses import replace
 
 from afoot_pose.belief import FALL_SPEED, Belief
@@ -9,15 +10,19 @@ from afoot_pose.posture import ON_FEET
 from afoot_proto import boxes
 from afoot_proto.observations import CLEAR, Descent, Down, Furniture, Outcome, Skeletons
 
-ON_FLOOR = 0.45  # a little under a half: in real doubt, alert
-SURE = 0.7
+# Probabilities.
+NOT_UP = 0.62  # needed to begin a stay
+FLOOR_SHARE = 0.45  # of that, the floor's part: under a half, because in real doubt an alert is the safer mistake
+SURE = 0.75
 OFF_FLOOR = 0.2
+
 DOWN_FOR_S = 0.5
 UP_FOR_S = 1.5
 SECOND_THOUGHTS_S = 8.0  # after this, only being seen to rise ends a stay
+UNSEEN_S = 3.0  # pixels that have had no skeleton for this long may no longer be the person
 RISE = 0.15  # standing heights that the top of the body must gain
-QUICK_S = 2.0  # from up to lying: faster than anyone lies down on purpose
-SIT_FALL_SPEED = 0.55  # standing heights a second; people sit down on the floor more slowly
+QUICK_S = 2.0  # from full height to lying: faster than anyone lies down on purpose
+SIT_FALL_SPEED = 0.5  # standing heights a second; people sit down on the floor more slowly
 
 
 class Story:
@@ -25,40 +30,54 @@ class Story:
         self.belief = belief
         self.stay: Down | None = None
         self.dismissed = False  # a user closed the incident: say nothing more until they have been off the floor
-        self._up_s: float | None = None  # when last off the floor
+        self._was_up = False
         self._turning_s: float | None = None  # since when the belief has been against the present state
-        self._lying_s: float | None = None
-        self._lowest_top = self._tall_s = 0.0
+        self._lying_s: float | None = None  # since when lying has been likelier than sitting
+        self._lowest_top = 0.0
+        self._tall_s = -math.inf  # when last at full height before the stay
         self._furniture: tuple[Furniture, ...] = ()  # as known when the stay began
 
     def resume(self, stay: Down) -> None:
         """Take on the stay of someone who was lost at this place: anything off the floor is now a rise."""
-        self.stay, self._lowest_top, self._turning_s = stay, float("inf"), None
+        self.stay, self._lowest_top, self._turning_s = stay, math.inf, None
 
     def update(self, scene: Skeletons, person: int, company: bool = False) -> Down | None:
         """Return the stay if it has just ended. `company`: someone else is on this floor already."""
         belief, t_s = self.belief, scene.t_s
         if belief.floor < OFF_FLOOR:
-            self._up_s, self.dismissed = t_s, False
-        self._lying_s = (self._lying_s or t_s) if belief.levels[FLOOR_LYING] > belief.levels[FLOOR_SITTING] else None
+            self._was_up, self.dismissed = True, False
+        if belief.levels[FLOOR_LYING] <= belief.levels[FLOOR_SITTING] or belief.floor < OFF_FLOOR:
+            self._lying_s = None
+        elif self._lying_s is None:
+            self._lying_s = t_s
         if not self.stay:
-            # From some angles a chair and the floor look alike: sitting with no way down seen needs more.
-            enough = ON_FLOOR if self._lying_s is not None or belief.gauge.descent.speed > 0.25 else SURE
-            down = belief.floor >= enough and belief.proven and (belief.in_view or belief.hidden) and not self.dismissed
-            down = down and not (company and self._up_s is None)  # likely a part of that same person
-            if self._has_held(down, t_s, 0 if belief.hidden else DOWN_FOR_S):
+            if self._has_held(self._is_down(t_s, company), t_s, 0 if belief.hidden else DOWN_FOR_S):
                 self._begin(scene, person)
             return None
 
         self._lowest_top = max(self._lowest_top, belief.box[1])
-        outcome = self._outcome(scene)
+        outcome = self._outcome(self.stay, scene)
         if self._has_held(outcome is not None, t_s, UP_FOR_S if belief.in_view else 0):
-            ended, self.stay = replace(self.stay, end_s=self._turning_s, outcome=outcome), None
-            self._turning_s = None
+            ended = replace(self.stay, end_s=self._turning_s, outcome=outcome)
+            self.stay = self._turning_s = None
             return ended
-        if belief.floor >= ON_FLOOR:
+        if self._floor_is_likely():
             self.stay = self._reviewed(self.stay, scene)
         return None
+
+    def _floor_is_likely(self, slack: float = 0) -> bool:
+        not_up = 1 - self.belief.levels[UP]
+        return bool(not_up >= NOT_UP - slack and self.belief.floor >= (FLOOR_SHARE - slack / 2) * not_up)
+
+    def _is_down(self, t_s: float, company: bool) -> bool:
+        belief = self.belief
+        if self.dismissed or not belief.proven or not (belief.in_view or belief.hidden) or not self._floor_is_likely():
+            return False
+        if company and not (self._was_up and t_s - belief.seen_s < UNSEEN_S):
+            return False  # likely a part of that same person
+        # From some angles a chair and the floor look alike, so sitting with no way down seen needs more.
+        plain = self._lying_s is not None or belief.gauge.descent.speed > 0.25
+        return (plain and t_s - belief.seen_s < UNSEEN_S) or belief.floor >= SURE
 
     def _has_held(self, condition: bool, t_s: float, seconds: float) -> bool:
         if not condition:
@@ -76,43 +95,43 @@ class Story:
     def _reviewed(self, stay: Down, scene: Skeletons) -> Down:
         """The stay with its place and numbers brought up to date. How it began only ever gets more urgent."""
         belief, t_s = self.belief, scene.t_s
-        how, since_s = stay.how, stay.how_since_s
-        if how != "fell" and (now := self._how(stay, t_s)) != "sat_down" and (how == "sat_down" or now == "fell"):
-            how = now
-            fresh = t_s - stay.start_s < QUICK_S + 1
-            since_s = stay.start_s if fresh else t_s if self._lying_s is None else self._lying_s
+        how, since_s, fresh = stay.how, stay.how_since_s, t_s - stay.start_s < QUICK_S + 1
+        now = self._how(stay, t_s, fresh)
+        if how != "fell" and now != "sat_down" and (how == "sat_down" or now == "fell"):
+            how, since_s = now, stay.start_s if fresh else t_s
         numbers = {name: round(level, 2) for name, level in zip(LEVELS, belief.levels.tolist(), strict=True)}
-        numbers |= {"drop_heights_per_s": round(belief.gauge.descent.speed, 2), "skeleton_seen": float(belief.seen)}
+        numbers |= {"drop_heights_per_s": round(belief.gauge.descent.speed, 2), "clarity": belief.clarity}
         place = boxes.rounded(boxes.scaled(belief.box, 1 / scene.width, 1 / scene.height), 3)
-        doubtful = belief.levels[FURNITURE_LYING] > (1 - SURE) * belief.floor / SURE
-        return replace(stay, how=how, how_since_s=since_s, place=place, doubtful=bool(doubtful), numbers=numbers)
+        doubtful = bool(belief.floor < SURE * (1 - belief.levels[UP]))
+        return replace(stay, how=how, how_since_s=since_s, place=place, doubtful=doubtful, numbers=numbers)
 
-    def _how(self, stay: Down, t_s: float) -> Descent:
-        descent = self.belief.gauge.descent
-        fresh = t_s - stay.start_s < QUICK_S + 1
-        lying = self._lying_s is not None and (t_s - self._lying_s >= (DOWN_FOR_S if fresh else 2) or self.belief.hidden)
+    def _how(self, stay: Down, t_s: float, fresh: bool) -> Descent:
+        belief, descent = self.belief, self.belief.gauge.descent
+        lying_s = math.inf if self._lying_s is None else self._lying_s
+        lying = lying_s <= t_s - (0 if belief.hidden else DOWN_FOR_S if fresh else 2)
         speed = descent.speed if descent.fastest_s > stay.start_s - 6 else 0
-        quick = lying and self._lying_s is not None and self._lying_s - self._tall_s < QUICK_S
-        if quick or speed > (FALL_SPEED if lying else SIT_FALL_SPEED):
+        off_seat = stay.start_s - belief.seated_s < QUICK_S  # a shorter way down, and seldom meant
+        if speed > (FALL_SPEED if lying or off_seat else SIT_FALL_SPEED) or (
+            lying and lying_s - self._tall_s < QUICK_S
+        ):
             return "fell"
-        if not lying:
-            return "sat_down"
-        return "found_lying" if self._up_s is None else "lay_down"
+        return "sat_down" if not lying else "lay_down" if self._was_up else "found_lying"
 
-    def _outcome(self, scene: Skeletons) -> Outcome | None:
-        belief, stay, t_s = self.belief, self.stay, scene.t_s
-        assert stay
-        began_s = t_s if self._turning_s is None else self._turning_s
-        if not belief.in_view and belief.has_left(scene) and began_s - stay.start_s < 2:
+    def _outcome(self, stay: Down, scene: Skeletons) -> Outcome | None:
+        belief, t_s = self.belief, scene.t_s
+        age_s = (t_s if self._turning_s is None else self._turning_s) - stay.start_s
+        if not belief.in_view and belief.has_left(scene) and age_s < 2:
             return "mistaken"  # it was their shadow, following them out
-        if belief.levels[FURNITURE_LYING] > 0.6 and scene.furniture != self._furniture:
-            return "mistaken"  # a new look has found what they lie on
-        if belief.floor > OFF_FLOOR:
+        if self._floor_is_likely(slack=0.1):
             return None
         raised = self._lowest_top - belief.box[1] > RISE * belief.gauge.height
         walked = belief.clarity > 1.2 * CLEAR and belief.posture in ON_FEET and belief.gauge.yardstick.is_fresh(t_s)
-        if (raised or (walked and belief.moved_s > stay.start_s + 2)) and belief.seen and belief.levels[UP] > 0.8 and belief.posture not in ("crouching", "lying"):
+        upright = belief.seen and belief.levels[UP] > 0.8 and belief.posture not in ("crouching", "lying")
+        if upright and (raised or (walked and belief.moved_s > stay.start_s + 2)):
             return "rose"
-        if belief.levels[FURNITURE_LYING] > SURE and raised:
+        if belief.levels[FURNITURE_LYING] > 0.5 and scene.furniture != self._furniture:
+            return "mistaken"  # a new look has found what they lie on
+        if raised and belief.levels[FURNITURE_LYING] > SURE:
             return "rose"
-        return "mistaken" if began_s - stay.start_s < SECOND_THOUGHTS_S else None
+        # Someone on their way up is not a mistake, and may not make it.
+        return "mistaken" if age_s < (3 if raised else SECOND_THOUGHTS_S) else None
