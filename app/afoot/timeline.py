@@ -7,7 +7,8 @@ BLINK_S = 0.4  # a shorter posture is only the way from one to another
 
 def timeline(analysis: Analysis) -> str:
     heading = f"{analysis.source}: {analysis.duration_s:.1f} s, {analysis.frames_analysed} of {analysis.frames} frames"
-    events, last = [], {}
+    events: list[tuple[float, int, str]] = []
+    last: dict[int, str] = {}
     for span in analysis.postures:
         lasting = span.end_s - span.start_s >= BLINK_S or span.end_s >= analysis.duration_s
         if lasting and last.get(span.person) != span.posture:

@@ -28,6 +28,7 @@ class Frame:
     height: int
     image: np.ndarray  # rows x columns x RGB; a large picture is scaled down
     still: bool = False
+    alone: bool = False  # a picture file: no other frame will follow
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,6 @@ class Person:
     keypoints: Keypoints
     region: Region | None = None
     clarity: float = 0.7  # how sharply the network placed the joints, from 0 to 1
-    proven: bool = True  # false: in a first picture only, a vague skeleton that may be a chair
 
 
 @dataclass(frozen=True, slots=True)

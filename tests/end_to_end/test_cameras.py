@@ -7,12 +7,14 @@ import socket
 import subprocess
 import threading
 from base64 import b64encode
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from support.servers import Watch, eventually, free_port
+from support.video import ffmpeg
 
-PASSWORD = "p@ss:w#rd%41"
+PASSWORD = "p@ss-w#rd%41"  # mediamtx cannot take a colon, so the HTTP camera tests that
 
 
 @pytest.fixture
@@ -73,6 +75,24 @@ def test_scenario_22_a_camera_comes_back_at_another_resolution(clips, processes,
     eventually(lambda: not watch.camera()["online"])
     publish(processes, clips / "le2i-01.mp4", port, filters="scale=640:360")
     assert eventually(lambda: webhook.confirmed, 45)[0]["event"] == "alert"
+
+
+def test_scenario_20_a_colon_in_the_password(clips, processes, tmp_path):
+    class Camera(BaseHTTPRequestHandler):
+        def do_GET(self):
+            allowed = self.headers["Authorization"] == f"Basic {b64encode(b'family:a:b@c#d%').decode()}"
+            self.send_response(200 if allowed else 401)
+            self.send_header("WWW-Authenticate", 'Basic realm="camera"')
+            self.end_headers()
+            self.wfile.write((tmp_path / "a.ts").read_bytes() * allowed)
+
+    ffmpeg("-i", clips / "le2i-01.mp4", tmp_path / "a.ts")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as camera:
+        threading.Thread(target=camera.serve_forever, daemon=True).start()
+        watch = Watch(processes, tmp_path, f"http://family:a:b@c#d%@127.0.0.1:{camera.server_port}/a")
+        eventually(lambda: watch.camera()["updated_at"])
+        camera.shutdown()
+    assert "c#d" not in watch.log
 
 
 def test_an_http_camera(clips, processes, webhook, tmp_path):

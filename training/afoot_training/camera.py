@@ -62,4 +62,4 @@ class VirtualCamera:
         return local[..., :2] * scale[..., None] * (1, -1) + (self.width / 2, self.height / 2), scale
 
     def sees(self, pixels: np.ndarray) -> np.ndarray:
-        return ((pixels >= 0) & (pixels <= (self.width, self.height))).all(-1)
+        return np.asarray(((pixels >= 0) & (pixels <= (self.width, self.height))).all(-1))

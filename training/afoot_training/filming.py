@@ -45,6 +45,7 @@ def film(script: Script, rng: Generator) -> Iterator[Example]:
         clutter.rumple(_outline(script.bed, camera), pixels[-1], rng)
     bias, fault, nonsense, with_pixels = rng.normal(0, 0.025, (18, 2)), RIGHT, pixels[0], rng.random() < 0.95
     left_behind = np.zeros_like(hidden)
+    trusting = bool(rng.random() < 0.3)  # a watcher that stays wrong must still be put right
     for index, t_s in enumerate(times_s.tolist()):
         silhouette = _silhouette(pixels[index], scales[index], hidden.shape)
         mask = clutter.spoil(silhouette, index) & (1 - hidden)
@@ -75,7 +76,7 @@ def film(script: Script, rng: Generator) -> Iterator[Example]:
         person = person if with_pixels else replace(person, region=None, clarity=0.7)
         scene = Skeletons("", index, t_s, camera.width, camera.height, (person,), furniture)
         settling = index > 0 and levels[index] != UP and levels[index - 1] == UNLABELLED
-        yield Example(scene, person, UNLABELLED if settling else int(levels[index]), bool(up[max(0, index - 1)]))
+        yield Example(scene, person, UNLABELLED if settling else int(levels[index]), trusting or bool(up[max(0, index - 1)]))
 
 
 def _camera(script: Script, last: np.ndarray, rng: Generator) -> VirtualCamera:
@@ -125,7 +126,7 @@ def _furniture(script: Script, camera: VirtualCamera, last: np.ndarray, rng: Gen
         if area > 0.01 * boxes.area(picture):
             box = boxes.around(visible[:, 0])
             slip = rng.normal(0, 0.04, 4) * ([box[2] - box[0], box[3] - box[1]] * 2)
-            box = boxes.intersection(boxes.rounded(box + slip), picture)
+            box = boxes.intersection(boxes.rounded((box + slip).tolist()), picture)
             found.append(Furniture("sofa" if script.bed.is_sofa else "bed", box, 1 - 0.7 * rng.random() ** 2.5))
     if script.levels[-1] == FLOOR_LYING and rng.random() < 0.05:  # the body itself passes for a bed
         box = boxes.grown(box := boxes.around(last), rng.uniform(0, 0.2) * boxes.longest_side(box))

@@ -58,7 +58,7 @@ def stories(clip: Clip, scenes: list[Skeletons]) -> Iterator[list[Example]]:
     for number in sorted({person.person for scene in scenes for person in scene.people}):
         story = []
         for scene in scenes:
-            people = {person.person: person for person in scene.people if person.proven}
+            people = {person.person: person for person in scene.people}
             if not (person := people.get(number)):
                 continue
             if number == faller or clip.ends != "floor":
@@ -95,7 +95,7 @@ def _fall_times(clip: Clip, scenes: list[Skeletons]) -> tuple[float, float]:
 
 def _most_moving(scenes: list[Skeletons]) -> int | None:
     tops: dict[int, list[float]] = {}
-    for person in (person for scene in scenes for person in scene.people if person.proven):
+    for person in (person for scene in scenes for person in scene.people):
         tops.setdefault(person.person, []).append(person.box[1])
     return max(tops, key=lambda n: np.ptp(tops[n]) + sum(abs(a - b) for a, b in pairwise(tops[n])) / 9, default=None)
 

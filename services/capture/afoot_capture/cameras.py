@@ -40,6 +40,7 @@ class LiveCamera:
         self._frames = 0
 
     def __iter__(self) -> Iterator[Picture]:
+        asked_s = self._clock()
         try:
             with self._connect() as container:
                 yield from self._pictures(container)
@@ -48,7 +49,9 @@ class LiveCamera:
         except av.HTTPUnauthorizedError:
             raise AfootError("it refuses the user name or password; type a / ? or # in them as %2F %3F %23") from None
         except av.FFmpegError as error:  # its own text holds the whole address
-            raise AfootError(error.strerror or "it cannot be read") from None
+            # FFmpeg calls an RTSP answer that never came invalid.
+            silent = isinstance(error, av.InvalidDataError) and self._clock() - asked_s >= TIME_OUTS_S[0]
+            raise AfootError("it sends nothing" if silent else error.strerror or "it cannot be read") from None
         raise AfootError("its stream ended")
 
     def _connect(self) -> InputContainer:

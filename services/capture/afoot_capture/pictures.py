@@ -23,6 +23,7 @@ class Picture:
     pixels: av.VideoFrame
     clockwise: int  # degrees to turn it upright
     reformatter: VideoReformatter  # one for each source, as it is slow to set up
+    alone: bool = False
 
     def thumbnail(self) -> np.ndarray:
         """Small and grey, read straight from the decoder's brightness plane where it has one."""
@@ -42,4 +43,4 @@ class Picture:
             image = cv2.rotate(image, TURNS[self.clockwise])
         if self.clockwise in (90, 270):
             width, height = height, width
-        return Frame(camera, self.index, round(self.t_s, 4), width, height, image, still)
+        return Frame(camera, self.index, round(self.t_s, 4), width, height, image, still, self.alone)

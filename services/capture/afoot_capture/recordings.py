@@ -42,7 +42,7 @@ class Still:
         if image is None or image.size > 3 * MAX_PIXELS:
             raise AfootError(f"{path}: not a picture that can be read, of at most {MAX_PIXELS} pixels")
         pixels = av.VideoFrame.from_ndarray(image.astype(np.uint8, copy=False), "bgr24")
-        self._picture = Picture(0, 0.0, pixels, clockwise, VideoReformatter())
+        self._picture = Picture(0, 0.0, pixels, clockwise, VideoReformatter(), alone=True)
 
     def __iter__(self) -> Iterator[Picture]:
         yield self._picture

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from afoot_proto.observations import Postures, Skeletons
+from afoot_proto.observations import Postures, Region, Skeletons
 from afoot_proto.skeleton import JOINTS
 from afoot_runtime.errors import AfootError
 
@@ -35,7 +35,6 @@ def to_line(source: str, skeletons: Skeletons, postures: Postures) -> str:
             "keypoints": person.keypoints,
             "region": person.region and asdict(person.region),
             "clarity": person.clarity,
-            "proven": person.proven,
         }
         for person in skeletons.people
     ]
@@ -125,9 +124,9 @@ def _check(skeletons: Skeletons) -> None:
     for person in skeletons.people:
         if len(person.keypoints) != len(JOINTS):
             raise ValueError(f"a person has {len(person.keypoints)} keypoints, not {len(JOINTS)}")
-        if max(map(abs, sum(person.keypoints, person.box))) > MAX_PIXEL or (
-            person.region and person.region.area_px < 0
-        ):
+        region = person.region or Region(person.box, (0, 0), 0, (0, 0, 0))
+        numbers = chain(*person.keypoints, person.box, region.box, region.centre, region.spread)
+        if not all(abs(number) < MAX_PIXEL for number in numbers) or not 0 <= region.area_px < MAX_PIXEL**2:
             raise ValueError("a person's numbers are out of range")
 
 

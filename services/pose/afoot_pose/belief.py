@@ -33,7 +33,7 @@ class Belief:
         self.seated_s = -math.inf  # when last sitting on something
         self.box = self.first_box = self._rest_box = box
         self.tall_s = -math.inf  # when last at their full height
-        self.seen = self.proven = self.in_view = False
+        self.seen = self.in_view = False
         self.hidden = False  # dropped out of sight
         self.clarity = self._trunk_px = 0.0
         self._t_s: float | None = None
@@ -52,7 +52,7 @@ class Belief:
         posture = self._models.posture(body)
         up, fell = self.levels[UP] > (0.9 if stay else 0.5), stay and stay.how == "fell"
         features = self.gauge.measure(scene, person, body, posture, up, room)
-        self.proven, self.clarity = person.proven, person.clarity
+        self.clarity = person.clarity
         if body:
             self._trunk_px, self.seen_s = body.length(1) * (body.lean_deg < 30), scene.t_s
         self.seen = body is not None
@@ -60,7 +60,7 @@ class Belief:
             self.lose(scene, zones)
             return
         self.box, self.hidden, self.in_view = person.box, False, True
-        if (stance := self.gauge.yardstick.stance) and self.box[1] < stance.head_y + 0.05 * stance.height:
+        if self.gauge.is_tall:
             self.tall_s = scene.t_s
         if max(abs(now - then) for now, then in zip(self.box, self._rest_box, strict=True)) > SHIFT * self.gauge.height:
             self._rest_box, self.moved_s = self.box, scene.t_s
@@ -82,7 +82,7 @@ class Belief:
         self.seen, self.in_view = False, False
         if self.hidden or not stance or self._t_s is None or self.levels[FURNITURE_LYING] > 0.5:
             return
-        falling = descent.speed > FALL_SPEED and self._t_s - descent.fastest_s < 1
+        falling = descent.recent > FALL_SPEED and self._t_s - descent.fastest_s < 1
         low = self.box[1] - stance.head_y > 0.25 * stance.height
         inside = boxes.share_inside(boxes.grown(self.box, 0.02 * scene.height), (0, 0, scene.width, scene.height)) == 1
         if falling and low and not self.has_left(scene) and (inside or self.floor > 0.35):
@@ -130,7 +130,8 @@ class Belief:
             best = "sitting"
         if best != self.posture:
             self.posture, self.since_s = best, t_s
-        if best == "sitting" and self.levels[UP] > 0.8 and t_s - self.since_s >= min(1, t_s - self.born_s):
+        stance = self.gauge.yardstick.stance
+        if self.levels[UP] > 0.8 and ((best == "sitting" and t_s - self.since_s >= 1) or (stance and not stance.standing)):
             self.seated_s = t_s
 
     def _is_seated(self, t_s: float) -> bool:

@@ -38,7 +38,7 @@ class Gauge:
     def __init__(self) -> None:
         self.yardstick, self.descent = Yardstick(), Descent()
         self._footstep = (math.inf, math.inf)
-        self.height = 1.0
+        self.height, self.is_tall = 1.0, False
         self.trunk = (0.0, 0.0)
 
     def measure(
@@ -62,7 +62,8 @@ class Gauge:
         if body and body.known[2]:
             (x1, y1), (x2, y2) = body.levels[1:3]
             self.trunk = (x1 + x2 + region.centre[0]) / 3, (y1 + y2 + region.centre[1]) / 3
-        self.descent.see(scene.t_s, region.box, region.centre[1], height, up)
+        self.is_tall = stance is not None and region.box[1] < stance.head_y + 0.05 * height
+        self.descent.see(scene.t_s, region.box, region.centre[1], height, self.is_tall)
         numbers = [
             *_shape(region, height, scene),
             *(_story(region, stance, self.descent.speed, scene) if stance else [0] * (STORY - 2)),

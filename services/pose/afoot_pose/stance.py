@@ -1,5 +1,6 @@
 """Where someone's feet last were, and how tall they stood there: the yardstick for how low they are now."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 
@@ -9,7 +10,6 @@ from afoot_proto.observations import CLEAR, Person, Posture
 
 UPRIGHT_DEG = 35
 MEMORY_S = 1.5
-MIN_SHARE = 0.85  # of the recent height; a body that shrinks faster is going down, not walking away
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +41,22 @@ class Yardstick:
         new, old = _stance(t_s, person, body, posture), self.stance
         while self._recent and self._recent[0].t_s < t_s - MEMORY_S:
             self._recent.popleft()
-        if old and not new.standing and abs(new.x - old.x) < 0.6 * old.height:
+        self._recent.append(new)
+        earlier = self._recent[0]
+        walking = new.standing and math.dist((earlier.x, earlier.feet_y), (new.x, new.feet_y)) > 0.35 * new.height
+        if old and not (walking and t_s - old.t_s > MEMORY_S) and abs(new.x - old.x) < old.height:
             feet_down = new.feet_seen and new.feet_y - body.levels[2][1] > 0.15 * new.height
             if posture == "sitting" and (old.standing or not feet_down):
                 return
-            if posture == "unknown" and new.head_y > old.head_y + 0.1 * old.height:
+            if _has_sunk(old, new, 0.1, grown=0.95 if new.standing else math.inf):
                 return
-        self._recent.append(new)
-        if new.height >= MIN_SHARE * max(stance.height for stance in self._recent):
+        if not any(_has_sunk(stance, new, 0.08, grown=0.92) for stance in self._recent):
             self.stance = new
+
+
+def _has_sunk(then: Stance, now: Stance, by: float, grown: float) -> bool:
+    """A head also sinks in the picture on the way towards a high camera, but then the body grows."""
+    return now.head_y - then.head_y > by * then.height and now.height < grown * then.height
 
 
 def _stance(t_s: float, person: Person, body: Body, posture: Posture) -> Stance:

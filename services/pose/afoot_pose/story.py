@@ -71,7 +71,7 @@ class Story:
 
     def _is_down(self, t_s: float, company: bool) -> bool:
         belief = self.belief
-        if self.dismissed or not belief.proven or not (belief.in_view or belief.hidden) or not self._floor_is_likely():
+        if self.dismissed or not (belief.in_view or belief.hidden) or not self._floor_is_likely():
             return False
         if company and not (self._was_up and t_s - belief.seen_s < UNSEEN_S):
             return False  # likely a part of that same person
@@ -109,9 +109,8 @@ class Story:
         belief, descent = self.belief, self.belief.gauge.descent
         lying_s = math.inf if self._lying_s is None else self._lying_s
         lying = lying_s <= t_s - (0 if belief.hidden else DOWN_FOR_S if fresh else 2)
-        speed = descent.speed if descent.fastest_s > stay.start_s - 6 else 0
         off_seat = stay.start_s - belief.seated_s < QUICK_S  # a shorter way down, and seldom meant
-        if speed > (FALL_SPEED if lying or off_seat else SIT_FALL_SPEED) or (
+        if descent.recent > (FALL_SPEED if lying or off_seat else SIT_FALL_SPEED) or (
             lying and lying_s - self._tall_s < QUICK_S
         ):
             return "fell"
