@@ -23,7 +23,9 @@ from afoot_runtime.settings import Camera, Settings
 
 __all__ = ["AfootError", "Analysis", "Analyzer", "Step", "analyze"]
 
-FIRST_SURVEY_S = 25.0  # unless someone lies down sooner, short recordings need no look for furniture
+# A look for furniture costs as much as a hundred frames, so it waits until someone is down.
+FIRST_SURVEY_S = 25.0
+EVERY_FRAME_PATIENCE_S = 4.0  # when joints are the point, it also waits until an alert comes near
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,7 @@ class Analyzer:
         if not (0 < fps <= 1000 and 1 <= threads <= 256):
             raise AfootError("fps must be above 0 and at most 1000, and threads from 1 to 256")
         self._every_frame, self._threads, self.fps = every_frame, threads, fps
+        self._patience_s = EVERY_FRAME_PATIENCE_S if every_frame else 0
         self._models = load_models(self.settings.models)
 
     def __call__(
@@ -87,6 +90,8 @@ class Analyzer:
                 changes += alerts(Tick(alerts.next_due_s))
             postures = pose(skeletons)
             changes += alerts(postures)
+            if keypoints and any(postures.t_s - stay.start_s >= self._patience_s for stay in postures.down):
+                keypoints.hurry_survey()
             collector.add(postures, [change.incident for change in changes])
             if on_step:
                 on_step(Step(source, frame, skeletons, postures, recording.expected_s))

@@ -78,7 +78,7 @@ def test_scenario_22_a_rest_zone_still_fits_at_another_resolution(analyzer, clip
 
 def test_scenario_17_no_legs_are_invented(analyzer, clips):
     steps = []
-    upper = [image[:190] for image in frames(clips / "upfall-a07-t1-c1.mp4", 0, 4)]
+    upper = [image[:290] for image in frames(clips / "upfall-a07-t1-c1.mp4", 0, 4)]
     analysis = watch(analyzer, held(upper, 35), steps.append)
     people = [person for step in steps for person in step.skeletons.people if person.seen]
     assert people and all(person.keypoints[ankle][2] < 0.25 for person in people for ankle in (10, 13))

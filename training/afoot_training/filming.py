@@ -43,7 +43,7 @@ def film(script: Script, rng: Generator) -> Iterator[Example]:
     clutter = _Clutter(rng, pixels, scales, hidden.shape)
     if script.bed and script.on_bed and rng.random() < 0.45:
         clutter.rumple(_outline(script.bed, camera), pixels[-1], rng)
-    bias, fault, nonsense, with_pixels = rng.normal(0, 0.025, (18, 2)), RIGHT, pixels[0], rng.random() < 0.95
+    bias, fault, nonsense, with_pixels = rng.normal(0, 0.025, (18, 2)), RIGHT, pixels[0], rng.random() < 0.88
     left_behind = np.zeros_like(hidden)
     trusting = bool(rng.random() < 0.3)  # a watcher that stays wrong must still be put right
     for index, t_s in enumerate(times_s.tolist()):
@@ -76,7 +76,9 @@ def film(script: Script, rng: Generator) -> Iterator[Example]:
         person = person if with_pixels else replace(person, region=None, clarity=0.7)
         scene = Skeletons("", index, t_s, camera.width, camera.height, (person,), furniture)
         settling = index > 0 and levels[index] != UP and levels[index - 1] == UNLABELLED
-        yield Example(scene, person, UNLABELLED if settling else int(levels[index]), trusting or bool(up[max(0, index - 1)]))
+        yield Example(
+            scene, person, UNLABELLED if settling else int(levels[index]), trusting or bool(up[max(0, index - 1)])
+        )
 
 
 def _camera(script: Script, last: np.ndarray, rng: Generator) -> VirtualCamera:

@@ -37,7 +37,7 @@ def train(bodies: Bodies, seen: Iterable[tuple[np.ndarray, str]], rng: Generator
     left_out = np.isin(bodies.person, np.unique(bodies.person)[1::4])
     parts = [_views(bodies, ~left_out, PER_POSTURE, rng), _puppet_views(PER_POSTURE // 3, rng), _rows(seen)]
     features, postures = (np.concatenate(each) for each in zip(*parts, strict=True))
-    svm = SVC(kernel="poly", degree=3, coef0=1, gamma=0.06, C=0.5, cache_size=1500).fit(features, postures)
+    svm = SVC(kernel="poly", degree=3, coef0=1, gamma=0.06, C=3, cache_size=1500).fit(features, postures)
 
     features, postures = _views(bodies, left_out, TEST_PER_POSTURE, rng)
     confusion = confusion_matrix(postures, svm.predict(features))

@@ -11,6 +11,7 @@ from afoot_runtime.errors import AfootError
 
 MOTION_CAPTURE = ("hdm05", "cmu-mocap")
 KINECT = ("msr-daily-activity", "utd-mhad", "utkinect", "tst-tug", "msr-action3d")
+WITH_SEATS = ("msr-daily-activity", "tst-tug", "utkinect")
 UP = np.array([0.0, 1, 0])
 SAMPLES_PER_S = 5
 
@@ -36,7 +37,10 @@ def read_bodies(folder: Path) -> Bodies:
             joints.append(_levelled(own) if name in KINECT else own)
             people += [f"{name} {who}"] * len(own)
     everyone = np.concatenate(joints)
-    return Bodies(everyone, np.array(people), label(everyone))
+    postures = label(everyone)
+    # A seat does not show in a skeleton. In these sets nobody squats, but people lean forward on a chair to rise.
+    postures[(postures == "crouching") & np.array([person.startswith(WITH_SEATS) for person in people])] = ""
+    return Bodies(everyone, np.array(people), postures)
 
 
 def label(joints: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from afoot_training.recorded_bodies import read_bodies
 log = logging.getLogger(__name__)
 
 BATCHES = 8
-REAL_REPEATS = 2  # real frames are few, and count this many times
+REAL_REPEATS = 3  # real frames are few, and count this many times
 
 
 def train_all(data: Path, out: Path, without: Sequence[str], scenes: int, cache: Path | None) -> dict[str, Any]:

@@ -12,12 +12,14 @@ from afoot_pose.posture import ON_FEET
 from afoot_pose.room import Room
 from afoot_proto import boxes
 from afoot_proto.boxes import Box
-from afoot_proto.observations import CLEAR, Down, Person, Posture, Skeletons
+from afoot_proto.observations import CLEAR, Down, Furniture, Person, Posture, Skeletons
 from afoot_runtime.settings import Zones
 
 VOTE_S = 0.5
 QUICKEST_S, SLOWEST_S = 0.3, 4.0  # the belief follows a moving body at once, and averages over a still one
 SITTING_DEG = 55
+DWINDLED = 0.4  # of their area when standing
+FLAT = 0.42  # height over length: nobody crawls this low
 SHIFT = 0.12  # standing heights: less than this is not a move
 FALL_SPEED = 0.38  # standing heights a second
 WALKED_ODDS = 8  # how much likelier the floor is where feet have been seen to walk
@@ -36,6 +38,9 @@ class Belief:
         self.seen = self.in_view = False
         self.hidden = False  # dropped out of sight
         self.clarity = self._trunk_px = 0.0
+        self._furniture: tuple[Furniture, ...] = ()
+        self._area_px = self._seen_speed = 0.0
+        self.trusted = True  # that the pixels are still the person
         self._t_s: float | None = None
         self._votes: deque[tuple[float, Posture]] = deque()
 
@@ -60,21 +65,32 @@ class Belief:
             self.lose(scene, zones)
             return
         self.box, self.hidden, self.in_view = person.box, False, True
+        self._area_px = person.region.area_px if person.region else 0
+        self._check_continuity(person)
         if self.gauge.is_tall:
             self.tall_s = scene.t_s
         if max(abs(now - then) for now, then in zip(self.box, self._rest_box, strict=True)) > SHIFT * self.gauge.height:
             self._rest_box, self.moved_s = self.box, scene.t_s
         levels = self._in_place(self._models.floor(features).astype(float), scene, room, zones)
-        if fell and (posture == "lying" or not (body and person.clarity >= CLEAR and body.lean_deg < SITTING_DEG)):
-            levels[FLOOR_LYING] += levels[
-                FLOOR_SITTING
-            ]  # someone who sits up after a fall shows a clear, upright trunk
+        upright = body and person.clarity >= CLEAR and body.lean_deg < SITTING_DEG and posture != "lying"
+        flat = self.box[3] - self.box[1] < FLAT * (self.box[2] - self.box[0])
+        if not upright and (fell or flat):  # someone who sits up after a fall shows a clear, upright trunk
+            levels[FLOOR_LYING] += levels[FLOOR_SITTING]
             levels[FLOOR_SITTING] = 0
         slowness_s = min(QUICKEST_S + 0.5 * (scene.t_s - self.moved_s), SLOWEST_S)
-        weight = 1 if self._t_s is None else 1 - math.exp(-(scene.t_s - self._t_s) / slowness_s)
+        afresh, self._furniture = len(scene.furniture) > 0 and not self._furniture, scene.furniture
+        weight = 1 if self._t_s is None or afresh else 1 - math.exp(-(scene.t_s - self._t_s) / slowness_s)
         self.levels += weight * (levels - self.levels)
         self._t_s = scene.t_s
         self._name_posture(scene.t_s, posture if body else None)
+
+    def _check_continuity(self, person: Person) -> None:
+        """A body that falls stays about as large. Pixels that dwindle just as an upright skeleton is lost are not it."""
+        stance = self.gauge.yardstick.stance
+        if person.seen and (self.trusted or person.clarity >= 0.7 * CLEAR):
+            self.trusted, self._seen_speed = True, self.gauge.descent.recent
+        elif stance and self._seen_speed < FALL_SPEED / 2 and self._area_px < DWINDLED * stance.area_px:
+            self.trusted = False
 
     def lose(self, scene: Skeletons, zones: Zones) -> None:
         """Nothing of them is in view. Someone who dropped out of sight in mid-fall has landed."""
@@ -82,10 +98,13 @@ class Belief:
         self.seen, self.in_view = False, False
         if self.hidden or not stance or self._t_s is None or self.levels[FURNITURE_LYING] > 0.5:
             return
-        falling = descent.recent > FALL_SPEED and self._t_s - descent.fastest_s < 1
+        falling = self.trusted and descent.recent > FALL_SPEED and self._t_s - descent.fastest_s < 1
+        seated = self.posture == "sitting" and self.levels[UP] > 0.6
+        falling = falling and self._seen_speed > FALL_SPEED / 2 and not seated
         low = self.box[1] - stance.head_y > 0.25 * stance.height
         inside = boxes.share_inside(boxes.grown(self.box, 0.02 * scene.height), (0, 0, scene.width, scene.height)) == 1
-        if falling and low and not self.has_left(scene) and (inside or self.floor > 0.35):
+        dwindled = self._area_px <= 0.6 * stance.area_px  # a whole body that is gone at once is a cut in the video
+        if falling and low and dwindled and not self.has_left(scene) and (inside or self.floor > 0.35):
             self.hidden = True
             self.levels = self._in_place(np.array([0.1, 0, 0.8, 0.1]), scene, Room(""), zones)
             self._name_posture(scene.t_s, None)
@@ -131,7 +150,9 @@ class Belief:
         if best != self.posture:
             self.posture, self.since_s = best, t_s
         stance = self.gauge.yardstick.stance
-        if self.levels[UP] > 0.8 and ((best == "sitting" and t_s - self.since_s >= 1) or (stance and not stance.standing)):
+        if self.levels[UP] > 0.8 and (
+            (best == "sitting" and t_s - self.since_s >= 1) or (stance and not stance.standing)
+        ):
             self.seated_s = t_s
 
     def _is_seated(self, t_s: float) -> bool:

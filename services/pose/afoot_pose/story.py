@@ -57,7 +57,10 @@ class Story:
 
         self._lowest_top = max(self._lowest_top, belief.box[1])
         outcome = self._outcome(self.stay, scene)
-        if self._has_held(outcome is not None, t_s, UP_FOR_S if belief.in_view else 0):
+        at_once = not belief.in_view or (
+            belief.floor < OFF_FLOOR and scene.furniture != self._furniture and outcome == "mistaken"
+        )
+        if self._has_held(outcome is not None, t_s, 0 if at_once else UP_FOR_S):
             ended = replace(self.stay, end_s=self._turning_s, outcome=outcome)
             self.stay = self._turning_s = None
             return ended
@@ -65,18 +68,24 @@ class Story:
             self.stay = self._reviewed(self.stay, scene)
         return None
 
+    def abandon(self, t_s: float) -> Down | None:
+        """They can no longer be followed. Return the stay, ended if it was both new and unsure."""
+        if self.stay and t_s - self.stay.start_s < SECOND_THOUGHTS_S and self.belief.floor < 0.6:
+            return replace(self.stay, end_s=t_s, outcome="mistaken")
+        return self.stay
+
     def _floor_is_likely(self, slack: float = 0) -> bool:
         not_up = 1 - self.belief.levels[UP]
         return bool(not_up >= NOT_UP - slack and self.belief.floor >= (FLOOR_SHARE - slack / 2) * not_up)
 
     def _is_down(self, t_s: float, company: bool) -> bool:
         belief = self.belief
-        if self.dismissed or not (belief.in_view or belief.hidden) or not self._floor_is_likely():
+        if self.dismissed or not belief.trusted or not (belief.in_view or belief.hidden) or not self._floor_is_likely():
             return False
         if company and not (self._was_up and t_s - belief.seen_s < UNSEEN_S):
             return False  # likely a part of that same person
         # From some angles a chair and the floor look alike, so sitting with no way down seen needs more.
-        plain = self._lying_s is not None or belief.gauge.descent.speed > 0.25
+        plain = self._lying_s is not None or (belief.gauge.descent.speed > 0.25 and belief.floor > 0.5)
         return (plain and t_s - belief.seen_s < UNSEEN_S) or belief.floor >= SURE
 
     def _has_held(self, condition: bool, t_s: float, seconds: float) -> bool:
