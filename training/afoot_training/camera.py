@@ -38,16 +38,20 @@ class VirtualCamera:
         return cls(position, rotation, max(size) / 2 / np.tan(np.radians(view_deg / 2)), *size)
 
     @classmethod
-    def somewhere(cls, rng: Generator, target: np.ndarray) -> "VirtualCamera":
+    def somewhere(cls, rng: Generator, target: np.ndarray, bearing_deg: float, close: bool) -> "VirtualCamera":
         """On a table, a shelf or high in a corner; not always straight, and not aimed at the person."""
         size = [(640, 480), (640, 360), (360, 640)][rng.choice(3, p=[0.5, 0.45, 0.05])]
         view_deg = rng.uniform(55, 95)
         upward_deg = view_deg * size[1] / max(size)
         return cls.aimed(
-            target,
-            distance_m=rng.uniform(1.7, 4) if rng.random() < 0.7 else rng.uniform(4, 7),
+            target + np.array([0, 0.4 * close, 0]),
+            distance_m=rng.uniform(1.2, 2.6)
+            if close
+            else rng.uniform(1.7, 4)
+            if rng.random() < 0.7
+            else rng.uniform(4, 7),
             height_m=rng.uniform(0.6, 1.5) if rng.random() < 0.5 else rng.uniform(1.5, 2.8),
-            bearing_deg=rng.uniform(0, 360),
+            bearing_deg=bearing_deg,
             pan_deg=rng.uniform(-0.35, 0.35) * view_deg * size[0] / max(size),
             tilt_deg=rng.normal(0.03, 0.12) * upward_deg,
             roll_deg=rng.normal(0, 3) if rng.random() < 0.7 else rng.uniform(-17, 17),

@@ -22,7 +22,7 @@ LIMB_WIDTHS_M = [(2, 3, 0.1), (3, 4, 0.08), (5, 6, 0.1), (6, 7, 0.08), (8, 9, 0.
                  (12, 13, 0.12), (2, 8, 0.2), (5, 11, 0.2), (2, 5, 0.14), (16, 17, 0.22), (1, 16, 0.12)]  # fmt: skip
 # How often the skeleton is right, lost, nonsense inside the body's outline, or a short figure with straight legs.
 RIGHT, LOST, NONSENSE, STRAIGHTENED = range(4)
-FAULTS_UP, FAULTS_LOW, FAULTS_LYING = (0.87, 0.06, 0.03, 0.04), (0.68, 0.08, 0.08, 0.16), (0.5, 0.2, 0.26, 0.04)
+FAULTS_UP, FAULTS_LOW, FAULTS_LYING = (0.87, 0.06, 0.03, 0.04), (0.74, 0.08, 0.08, 0.1), (0.5, 0.2, 0.26, 0.04)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,9 @@ def film(script: Script, rng: Generator) -> Iterator[Example]:
         noise = (bias + rng.normal(0, 0.012, (18, 2))) * scales[index, :, None] * (2 if lying else 1)
         flat = _straightened(pixels[index], rng) if fault == STRAIGHTENED else pixels[index]
         keypoints = _detected(nonsense if fault == NONSENSE else flat + noise, camera, hidden, rng)
-        usual = 0.35 if fault == NONSENSE else 0.5 if lying or fault == STRAIGHTENED else 0.7 if tall else 0.6
+        usual = (
+            0.35 if fault == NONSENSE else 0.47 if fault == STRAIGHTENED else 0.53 if lying else 0.7 if tall else 0.6
+        )
         clarity = float(np.clip(rng.normal(usual, 0.1), 0.1, 0.9))
         if fault in (RIGHT, STRAIGHTENED) and clarity >= CLEAR:  # a clear skeleton cuts the clutter away
             flesh = masks.widened(silhouette, 0.1 * scales[index, 8] / GRID)
@@ -84,8 +86,12 @@ def film(script: Script, rng: Generator) -> Iterator[Example]:
 def _camera(script: Script, last: np.ndarray, rng: Generator) -> VirtualCamera:
     middle = last[HIPS].mean(0)
     target = middle * (0.5, 0, 0.5) * (np.abs(middle).max() < 2.5) + (0, 0.8, 0)
+    # The hard cases: the body along the line of sight, and a camera that is close and shows no floor.
+    along = last[NECK] - last[ANKLES].mean(0)
+    in_line, close = rng.random(2) < (0.22, 0.13)
     for _ in range(20):
-        camera = VirtualCamera.somewhere(rng, target)
+        bearing = np.degrees(np.arctan2(along[0], along[2])) + rng.normal(0, 12) + 180 * rng.integers(2)
+        camera = VirtualCamera.somewhere(rng, target, bearing if in_line else rng.uniform(0, 360), close)
         behind_sofa = script.bed and script.on_bed and camera.position[2] < script.bed.centre[2] - 0.6
         if not (script.bed and script.bed.covers(camera.position)) and (not behind_sofa or rng.random() < 0.15):
             break

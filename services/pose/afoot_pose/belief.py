@@ -74,7 +74,8 @@ class Belief:
         levels = self._in_place(self._models.floor(features).astype(float), scene, room, zones)
         upright = body and person.clarity >= CLEAR and body.lean_deg < SITTING_DEG and posture != "lying"
         flat = self.box[3] - self.box[1] < FLAT * (self.box[2] - self.box[0])
-        if not upright and (fell or flat):  # someone who sits up after a fall shows a clear, upright trunk
+        found = body and person.clarity >= CLEAR and not self.gauge.yardstick.stance
+        if not upright and (fell or flat or found):  # someone who sits up shows a clear, upright trunk
             levels[FLOOR_LYING] += levels[FLOOR_SITTING]
             levels[FLOOR_SITTING] = 0
         slowness_s = min(QUICKEST_S + 0.5 * (scene.t_s - self.moved_s), SLOWEST_S)
@@ -85,7 +86,7 @@ class Belief:
         self._name_posture(scene.t_s, posture if body else None)
 
     def _check_continuity(self, person: Person) -> None:
-        """A body that falls stays about as large. Pixels that dwindle just as an upright skeleton is lost are not it."""
+        """A body that falls stays about as large. Pixels that dwindle once an upright skeleton is lost are not it."""
         stance = self.gauge.yardstick.stance
         if person.seen and (self.trusted or person.clarity >= 0.7 * CLEAR):
             self.trusted, self._seen_speed = True, self.gauge.descent.recent
@@ -141,7 +142,7 @@ class Belief:
         best = max(counts, key=lambda name: (counts[name], name == self.posture), default=self.posture)
         if self.lying > (0.4 if self.posture == "lying" else 0.5):
             best = "lying"
-        elif self.levels[FLOOR_SITTING] > 0.5 and best != "crouching":
+        elif self.levels[FLOOR_SITTING] > 0.5 and best != "crouching" and (best != "unknown" or self.tall_s < t_s - 1):
             best = "sitting"
         elif best == "lying" and self.lying < 0.2:
             best = "unknown"

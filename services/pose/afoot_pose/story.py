@@ -17,12 +17,12 @@ SURE = 0.75
 OFF_FLOOR = 0.2
 
 DOWN_FOR_S = 0.5
-UP_FOR_S = 1.5
+UP_FOR_S, ON_FEET_FOR_S = 1.5, 0.5  # someone who stands up may be out of the door in a second
 SECOND_THOUGHTS_S = 8.0  # after this, only being seen to rise ends a stay
 UNSEEN_S = 3.0  # pixels that have had no skeleton for this long may no longer be the person
 RISE = 0.15  # standing heights that the top of the body must gain
 QUICK_S = 2.0  # from full height to lying: faster than anyone lies down on purpose
-SIT_FALL_SPEED = 0.5  # standing heights a second; people sit down on the floor more slowly
+SIT_FALL_SPEED = 0.45  # standing heights a second; people sit down on the floor more slowly
 
 
 class Story:
@@ -57,10 +57,7 @@ class Story:
 
         self._lowest_top = max(self._lowest_top, belief.box[1])
         outcome = self._outcome(self.stay, scene)
-        at_once = not belief.in_view or (
-            belief.floor < OFF_FLOOR and scene.furniture != self._furniture and outcome == "mistaken"
-        )
-        if self._has_held(outcome is not None, t_s, 0 if at_once else UP_FOR_S):
+        if self._has_held(outcome is not None, t_s, self._proof_s(outcome, scene)):
             ended = replace(self.stay, end_s=self._turning_s, outcome=outcome)
             self.stay = self._turning_s = None
             return ended
@@ -125,6 +122,15 @@ class Story:
             return "fell"
         return "sat_down" if not lying else "lay_down" if self._was_up else "found_lying"
 
+    def _proof_s(self, outcome: Outcome | None, scene: Skeletons) -> float:
+        """How long an ending must hold."""
+        belief = self.belief
+        explained = outcome == "mistaken" and belief.floor < OFF_FLOOR and scene.furniture != self._furniture
+        if explained or not belief.in_view:
+            return 0
+        on_feet = outcome == "rose" and belief.posture in ON_FEET and belief.clarity >= CLEAR
+        return ON_FEET_FOR_S if on_feet else UP_FOR_S
+
     def _outcome(self, stay: Down, scene: Skeletons) -> Outcome | None:
         belief, t_s = self.belief, scene.t_s
         age_s = (t_s if self._turning_s is None else self._turning_s) - stay.start_s
@@ -134,7 +140,11 @@ class Story:
             return None
         raised = self._lowest_top - belief.box[1] > RISE * belief.gauge.height
         walked = belief.clarity > 1.2 * CLEAR and belief.posture in ON_FEET and belief.gauge.yardstick.is_fresh(t_s)
-        upright = belief.seen and belief.levels[UP] > 0.8 and belief.posture not in ("crouching", "lying")
+        upright = (
+            (belief.seen or self._turning_s is not None)
+            and belief.levels[UP] > 0.8
+            and belief.posture not in ("crouching", "lying")
+        )
         if upright and (raised or (walked and belief.moved_s > stay.start_s + 2)):
             return "rose"
         if belief.levels[FURNITURE_LYING] > 0.5 and scene.furniture != self._furniture:
