@@ -5,7 +5,8 @@ from urllib.parse import quote, unquote
 
 # The last @ ends the password, whatever it holds.
 _PARTS = re.compile(r"(?P<scheme>[a-z][a-z0-9+]*)://(?:(?P<login>.*)@)?(?P<host>[^/?#]*)(?P<rest>.*)", re.I | re.S)
-_HOST_THEN_PATH = re.compile(r"(\[[^]]*]|[^:/]*)(:\d+)?/")
+_HOST_THEN_PATH = re.compile(r"(\[[^]]*]|[^:/?]*)(:\d+(?=/)|(?=[/?]))")
+_LOGIN = re.compile(r"[^@]*:[^@]*@")
 
 
 def scheme(text: str) -> str:
@@ -14,10 +15,17 @@ def scheme(text: str) -> str:
     return parts["scheme"].lower() if parts else ""
 
 
+def looks_like_login(text: str) -> bool:
+    return bool(_LOGIN.match(text))
+
+
 def redacted(text: str) -> str:
     """Only the scheme and the host of a URL: cameras and webhooks keep secrets in paths and queries too."""
     parts = _PARTS.fullmatch(text)
-    return f"{parts['scheme'].lower()}://{parts['host']}" if parts else text
+    if not parts:
+        return text
+    in_path = _HOST_THEN_PATH.match(parts["login"] or "")  # then the @ is in the path or the query
+    return f"{parts['scheme'].lower()}://{in_path[1] if in_path else parts['host']}"
 
 
 def spellings(url: str) -> list[str]:

@@ -62,6 +62,7 @@ def test_every_route_but_health_needs_the_generated_token(clips, processes, tmp_
         ("{clip} --port 0 --data-dir typo.yml/data", "data folder"),
         ("{clip} --port 0 --notify mailto://me:secret@example.org", "notify"),
         ("ftp://me:secret@127.0.0.1/", "rtsp"),
+        ("rtsp:/me:secret@127.0.0.1/", "must start with rtsp://"),
         ("--no-such-option", "No such option"),
         ("", "nothing to watch"),
     ],

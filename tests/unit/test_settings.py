@@ -73,6 +73,11 @@ def test_any_text_gives_settings_or_a_clear_error(tmp_path_factory, words):
         assert load(tmp_path_factory.getbasetemp(), " ".join(words)).port >= 0
 
 
+def test_an_at_sign_in_the_query_is_no_login():
+    url = "http://camera.local:88/video?user=me@example.org&pass=secret"
+    assert (urls.spellings(url), urls.redacted(url)) == ([url], "http://camera.local")
+
+
 @given(st.text("ab19@:#%?&=!$ é", min_size=1))
 def test_a_password_can_be_typed_as_it_is_and_is_never_shown(password):
     url = f"rtsp://admin:{password}@camera.local:554/stream?token=x"

@@ -26,6 +26,8 @@ def files_in(name: str) -> list[str]:
     """The name itself or, for a folder, the recordings in it and below it."""
     if urls.scheme(name):
         raise AfootError(f"{urls.redacted(name)}: a camera is not a recording; use 'afoot watch'")
+    if urls.looks_like_login(name) and not Path(name).exists():  # and must not be shown
+        raise AfootError("a source with a password in it must start with rtsp://, rtsps://, http:// or https://")
     if not name or not Path(name).is_dir():
         return [name]
     suffixes = VIDEO_SUFFIXES | PICTURE_SUFFIXES | {".jsonl"}

@@ -1,24 +1,23 @@
 """What is believed of one person, frame after frame: their posture, and whether they are on the floor."""
 
 import math
-from collections import Counter, deque
 
 import numpy as np
 
-from afoot_pose.body import TRUNK, Body
+from afoot_pose.body import SHIN, THIGH, TRUNK, Body
 from afoot_pose.level import FLOOR_LYING, FLOOR_SITTING, FURNITURE_LYING, UP, Gauge
 from afoot_pose.models import PoseModels
-from afoot_pose.posture import ON_FEET
+from afoot_pose.naming import Namer
 from afoot_pose.room import Room
 from afoot_proto import boxes
 from afoot_proto.boxes import Box
 from afoot_proto.observations import CLEAR, Down, Furniture, Person, Posture, Skeletons
 from afoot_runtime.settings import Zones
 
-VOTE_S = 0.5
 QUICKEST_S, SLOWEST_S = 0.3, 4.0  # the belief follows a moving body at once, and averages over a still one
 SITTING_DEG = 55
 DWINDLED = 0.4  # of their area when standing
+FORESHORTENED = 0.52  # of their length when standing
 FLAT = 0.42  # height over length: nobody crawls this low
 SHIFT = 0.12  # standing heights: less than this is not a move
 FALL_SPEED = 0.38  # standing heights a second
@@ -30,8 +29,8 @@ class Belief:
         self._models = models
         self.gauge = Gauge()
         self.levels = np.array([1.0, 0, 0, 0])  # the probability of each of LEVELS
-        self.posture: Posture = "unknown"
-        self.since_s = self.born_s = self.moved_s = self.seen_s = t_s
+        self._namer = Namer(t_s)
+        self.born_s = self.moved_s = self.seen_s = t_s
         self.seated_s = -math.inf  # when last sitting on something
         self.box = self.first_box = self._rest_box = box
         self.tall_s = -math.inf  # when last at their full height
@@ -42,11 +41,14 @@ class Belief:
         self._area_px = self._seen_speed = 0.0
         self.trusted = True  # that the pixels are still the person
         self._t_s: float | None = None
-        self._votes: deque[tuple[float, Posture]] = deque()
 
     @property
-    def lying(self) -> float:
-        return float(self.levels[FLOOR_LYING] + self.levels[FURNITURE_LYING])
+    def posture(self) -> Posture:
+        return self._namer.posture
+
+    @property
+    def since_s(self) -> float:
+        return self._namer.since_s
 
     @property
     def floor(self) -> float:
@@ -72,6 +74,8 @@ class Belief:
         if max(abs(now - then) for now, then in zip(self.box, self._rest_box, strict=True)) > SHIFT * self.gauge.height:
             self._rest_box, self.moved_s = self.box, scene.t_s
         levels = self._in_place(self._models.floor(features).astype(float), scene, room, zones)
+        if body and person.clarity >= 1.2 * CLEAR and self._is_foreshortened(body):
+            levels = self._in_place(np.array([0, 0, 1.0, 0]) if levels[UP] > 0.5 else levels, scene, room, zones)
         upright = body and person.clarity >= CLEAR and body.lean_deg < SITTING_DEG and posture != "lying"
         flat = self.box[3] - self.box[1] < FLAT * (self.box[2] - self.box[0])
         found = body and person.clarity >= CLEAR and not self.gauge.yardstick.stance
@@ -84,6 +88,14 @@ class Belief:
         self.levels += weight * (levels - self.levels)
         self._t_s = scene.t_s
         self._name_posture(scene.t_s, posture if body else None)
+
+    def _is_foreshortened(self, body: Body) -> bool:
+        """After a fall along the line of sight a body can look upright, but it has shrunk as no crouch does."""
+        stance = self.gauge.yardstick.stance
+        if not (stance and stance.standing and stance.feet_seen and all(body.known[1:])):
+            return False
+        height = sum(map(body.length, (1, 2, 3))) / (TRUNK + THIGH + SHIN)
+        return self.gauge.descent.speed > FALL_SPEED and height < FORESHORTENED * stance.height
 
     def _check_continuity(self, person: Person) -> None:
         """A body that falls stays about as large. Pixels that dwindle once an upright skeleton is lost are not it."""
@@ -134,31 +146,16 @@ class Belief:
         return levels
 
     def _name_posture(self, t_s: float, vote: Posture | None) -> None:
-        while self._votes and self._votes[0][0] <= t_s - VOTE_S:
-            self._votes.popleft()
-        if vote and (vote != "lying" or self.levels[UP] < 0.8):
-            self._votes.append((t_s, vote))
-        counts = Counter(posture for _, posture in self._votes)
-        best = max(counts, key=lambda name: (counts[name], name == self.posture), default=self.posture)
-        if self.lying > (0.4 if self.posture == "lying" else 0.5):
-            best = "lying"
-        elif self.levels[FLOOR_SITTING] > 0.5 and best != "crouching" and (best != "unknown" or self.tall_s < t_s - 1):
-            best = "sitting"
-        elif best == "lying" and self.lying < 0.2:
-            best = "unknown"
-        elif best in ON_FEET and self._is_seated(t_s):
-            best = "sitting"
-        if best != self.posture:
-            self.posture, self.since_s = best, t_s
+        self._namer.update(t_s, vote, self.levels, self.tall_s < t_s - 1, self._is_seated(t_s))
         stance = self.gauge.yardstick.stance
         if self.levels[UP] > 0.8 and (
-            (best == "sitting" and t_s - self.since_s >= 1) or (stance and not stance.standing)
+            (self.posture == "sitting" and t_s - self.since_s >= 1) or (stance and not stance.standing)
         ):
             self.seated_s = t_s
 
     def _is_seated(self, t_s: float) -> bool:
         """Seen from the front, seated legs look straight. But the head has sunk, while the trunk kept its length."""
         stance = self.gauge.yardstick.stance
-        if not (stance and stance.standing and t_s - stance.t_s > VOTE_S):
+        if not (stance and stance.standing and not self.gauge.yardstick.is_fresh(t_s)):
             return False
         return self.box[1] - stance.head_y > 0.15 * stance.height and self._trunk_px > 0.6 * TRUNK * stance.height

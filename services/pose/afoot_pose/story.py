@@ -12,7 +12,7 @@ from afoot_proto.observations import CLEAR, Descent, Down, Furniture, Outcome, S
 
 # Probabilities.
 NOT_UP = 0.62  # needed to begin a stay
-FLOOR_SHARE = 0.45  # of that, the floor's part: under a half, because in real doubt an alert is the safer mistake
+ON_FLOOR = 0.45  # under a half, because in real doubt an alert is the safer mistake
 SURE = 0.75
 OFF_FLOOR = 0.2
 
@@ -30,7 +30,7 @@ class Story:
         self.belief = belief
         self.stay: Down | None = None
         self.dismissed = False  # a user closed the incident: say nothing more until they have been off the floor
-        self._was_up = False
+        self.was_up = False
         self._turning_s: float | None = None  # since when the belief has been against the present state
         self._lying_s: float | None = None  # since when lying has been likelier than sitting
         self._lowest_top = 0.0
@@ -45,7 +45,7 @@ class Story:
         """Return the stay if it has just ended. `company`: someone else is on this floor already."""
         belief, t_s = self.belief, scene.t_s
         if belief.floor < OFF_FLOOR:
-            self._was_up, self.dismissed = True, False
+            self.was_up, self.dismissed = True, False
         if belief.levels[FLOOR_LYING] <= belief.levels[FLOOR_SITTING] or belief.floor < OFF_FLOOR:
             self._lying_s = None
         elif self._lying_s is None:
@@ -73,13 +73,13 @@ class Story:
 
     def _floor_is_likely(self, slack: float = 0) -> bool:
         not_up = 1 - self.belief.levels[UP]
-        return bool(not_up >= NOT_UP - slack and self.belief.floor >= (FLOOR_SHARE - slack / 2) * not_up)
+        return bool(not_up >= NOT_UP - slack and self.belief.floor >= ON_FLOOR - slack)
 
     def _is_down(self, t_s: float, company: bool) -> bool:
         belief = self.belief
         if self.dismissed or not belief.trusted or not (belief.in_view or belief.hidden) or not self._floor_is_likely():
             return False
-        if company and not (self._was_up and t_s - belief.seen_s < UNSEEN_S):
+        if company and not (self.was_up and t_s - belief.seen_s < UNSEEN_S):
             return False  # likely a part of that same person
         # From some angles a chair and the floor look alike, so sitting with no way down seen needs more.
         plain = self._lying_s is not None or (belief.gauge.descent.speed > 0.25 and belief.floor > 0.5)
@@ -120,7 +120,7 @@ class Story:
             lying and lying_s - self._tall_s < QUICK_S
         ):
             return "fell"
-        return "sat_down" if not lying else "lay_down" if self._was_up else "found_lying"
+        return "sat_down" if not lying else "lay_down" if self.was_up else "found_lying"
 
     def _proof_s(self, outcome: Outcome | None, scene: Skeletons) -> float:
         """How long an ending must hold."""
