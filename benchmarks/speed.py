@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import AFOOT, DATA, Run, measure, peer
 
-REPEATS = 1
+REPEATS = 3
 # A clip, where to start, seconds, and the size to encode it at.
 CLIPS = (
     ("clips/urfd-fall-05.mp4", 1, 1, "320x240"),

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import io
 import logging
 import os
 import sys
@@ -15,6 +16,8 @@ def main() -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     _keep_freed_memory()
     gc.set_threshold(20_000)  # importing makes many objects and no rubbish
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for file names that the terminal cannot show
     logging.basicConfig(format="%(message)s", level=logging.INFO)
 
     from afoot.cli import run

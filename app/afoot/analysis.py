@@ -25,7 +25,7 @@ __all__ = ["AfootError", "Analysis", "Analyzer", "Step", "analyze"]
 
 # A look for furniture costs as much as a hundred frames, so it waits until someone is down.
 FIRST_SURVEY_S = 25.0
-EVERY_FRAME_PATIENCE_S = 4.0  # when joints are the point, it also waits until an alert comes near
+EVERY_FRAME_PATIENCE_S = 7.0  # when joints are the point, it also waits until an alert comes near
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Analyzer:
         if not (0 < fps <= 1000 and 1 <= threads <= 256):
             raise AfootError("fps must be above 0 and at most 1000, and threads from 1 to 256")
         self._every_frame, self._threads, self.fps = every_frame, threads, fps
-        self._patience_s = EVERY_FRAME_PATIENCE_S if every_frame else 0
+        self._patience_s = min(EVERY_FRAME_PATIENCE_S, self.settings.delays.fall_s - 3) if every_frame else 0
         self._models = load_models(self.settings.models)
 
     def __call__(

@@ -17,6 +17,7 @@ def read(folder, text):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", ";").replace(".5", ",5"),
         CLEAN.replace(",", "\t"),
+        "sep=,\nOur clips\n" + CLEAN,
         "\n" + CLEAN.replace("\n", "\n,,,\n").replace(",", ", "),
         CLEAN.replace("clip", "Clip").replace("floor", "FLOOR").replace("fall_end_s", "Fall End S"),
     ],

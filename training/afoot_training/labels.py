@@ -36,14 +36,14 @@ def read_labels(path: Path) -> list[Clip]:
         raise AfootError(f"{path}: {error.strerror}") from None
     except UnicodeError:
         raise AfootError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
-    heading = next((line for line in text.splitlines() if "clip" in line.lower()), "")
+    heading = next((line for line in text.splitlines() if "clip" in line.lower() and "ends" in line.lower()), "")
     rows = csv.reader(io.StringIO(text), delimiter=max(",;\t|", key=heading.count), skipinitialspace=True)
     clips: dict[str, Clip] = {}
     try:
         filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
-        columns = [_word(cell) for cell in next(filled, [])]
-        if not {"clip", "ends"} <= set(columns):
-            raise ValueError("the first row must name the columns 'clip' and 'ends'")
+        headings = ([_word(cell) for cell in cells] for cells in filled)
+        if not (columns := next((words for words in headings if {"clip", "ends"} <= set(words)), None)):
+            raise AfootError(f"{path}: no row names the columns 'clip' and 'ends'")
         if twice := [column for column in columns if column and columns.count(column) > 1]:
             raise ValueError(f"there are two columns named '{twice[0]}'")
         for cells in filled:
