@@ -7,7 +7,7 @@ import logging
 import os
 import sys
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
 
 def main() -> None:
@@ -31,7 +31,8 @@ def _keep_freed_memory() -> None:
     """glibc hands each freed picture back to the system, and mapping the next one costs more than decoding it."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(M_MMAP_THRESHOLD, 16 << 20)
-        mallopt(M_TRIM_THRESHOLD, 32 << 20)
+        mallopt(M_TRIM_THRESHOLD, 16 << 20)
+        mallopt(M_ARENA_MAX, 1)  # or each thread would keep that much
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from afoot_proto.skeleton import LIMBS
 from afoot_runtime.errors import AfootError
 
 CODECS = {".mp4": "libx264", ".mov": "libx264", ".mkv": "libx264", ".webm": "libvpx-vp9", ".png": "", ".jpg": ""}
+QUICKLY = {"libx264": {"preset": "veryfast"}, "libvpx-vp9": {"deadline": "realtime"}}
+MIN_FURNITURE_SCORE = 0.7
 SIDE_PX = 960
 TICKS_PER_S = 1000
 PAPER, GREY, RED = (28, 30, 36), (130, 130, 140), (255, 80, 70)
@@ -41,7 +43,7 @@ class Renderer:
             width, height = (2 * max(8, round(side * scale / 2)) for side in (scene.width, scene.height))
             self._canvas = np.zeros((height, width, 3), np.uint8)
             if self._video:
-                quickly, tick = {"preset": "veryfast", "deadline": "realtime"}, Fraction(1, TICKS_PER_S)
+                quickly, tick = QUICKLY[self._codec], Fraction(1, TICKS_PER_S)
                 self._video.add_stream(self._codec, 25, quickly, width=width, height=height, time_base=tick)
         draw(self._canvas, step, self._with_picture)
         if self._video:
@@ -68,7 +70,8 @@ def draw(canvas: np.ndarray, step: Step, with_picture: bool) -> None:
         width, height = max(1, int(scene.width * scale)), max(1, int(scene.height * scale))
         canvas[:height, :width] = cv2.resize(step.frame.image, (width, height))
     for piece in scene.furniture:
-        _label(canvas, boxes.scaled(piece.box, scale, scale), piece.kind, GREY)
+        if piece.score >= MIN_FURNITURE_SCORE:
+            _label(canvas, boxes.scaled(piece.box, scale, scale), piece.kind, GREY)
     down = {stay.person: stay for stay in step.postures.down if stay.end_s is None}
     for shown in step.postures.people:
         stay = down.get(shown.person)
