@@ -17,6 +17,7 @@ from afoot_runtime.settings import Zones
 QUICKEST_S, SLOWEST_S = 0.3, 4.0  # the belief follows a moving body at once, and averages over a still one
 SITTING_DEG = 55
 DWINDLED = 0.4  # of their area when standing
+LEFTOVER_S = 10.0
 FORESHORTENED = 0.52  # of their length when standing
 FLAT = 0.42  # height over length: nobody crawls this low
 SHIFT = 0.12  # standing heights: less than this is not a move
@@ -96,6 +97,11 @@ class Belief:
             return False
         height = sum(map(body.length, (1, 2, 3))) / (TRUNK + THIGH + SHIN)
         return self.gauge.descent.speed > FALL_SPEED and height < FORESHORTENED * stance.height
+
+    def is_leftover(self, t_s: float) -> bool:
+        """Whether a few pixels are all that there has been of them for long: a shadow, or something they moved."""
+        stance = self.gauge.yardstick.stance
+        return bool(stance and t_s - self.seen_s > LEFTOVER_S and self._area_px < DWINDLED * stance.area_px)
 
     def _check_continuity(self, person: Person) -> None:
         """A body that falls stays about as large. Pixels that dwindle once an upright skeleton is lost are not it."""

@@ -79,6 +79,8 @@ class Story:
         belief = self.belief
         if self.dismissed or not belief.trusted or not (belief.in_view or belief.hidden) or not self._floor_is_likely():
             return False
+        if belief.is_leftover(t_s):
+            return False
         if company and not (self.was_up and t_s - belief.seen_s < UNSEEN_S):
             return False  # likely a part of that same person
         # From some angles a chair and the floor look alike, so sitting with no way down seen needs more.
