@@ -39,8 +39,9 @@ def watching(settings: Settings, sources: Mapping[str, Source], clock: Clock, pi
 
         alerts = AlertsService(store, settings.delays, settings.notify)
         pose = PoseService(load_models(settings.models), settings.cameras, settings.data_dir)
-        gateway = GatewayService(GatewayCore(settings.cameras, store.still_open()), clock)
-        for incident in store.still_open():
+        still_open = store.still_open()
+        gateway = GatewayService(GatewayCore(settings.cameras, still_open), clock)
+        for incident in still_open:
             pose(incident)
         running.callback(pose.save)
 

@@ -16,10 +16,12 @@ class KeypointsService:
         self._cores: dict[str, KeypointsCore] = {}
 
     def __call__(self, frame: Frame) -> list[Skeletons]:
-        surveyor = survey_apart if frame.camera not in self._cores and FURNITURE.path.exists() else None
         # Taken out while it runs, so that a core which fails begins afresh with the next frame.
-        core = self._cores.pop(frame.camera, None)
-        core = core or KeypointsCore(self._networks, surveyor, self._cameras[frame.camera].zones.ignore)
+        core = self._cores.pop(frame.camera, None) or self._new_core(frame.camera)
         skeletons = core(frame)
         self._cores[frame.camera] = core
         return [skeletons]
+
+    def _new_core(self, camera: str) -> KeypointsCore:
+        surveyor = survey_apart if FURNITURE.path.exists() else None
+        return KeypointsCore(self._networks, surveyor, self._cameras[camera].zones.ignore)

@@ -138,7 +138,7 @@ def _story(region: Region, stance: Stance, speed: float, scene: Skeletons) -> li
         math.log(region.area_px / stance.area_px) if stance.area_px and region.area_px else 0,
         stance.feet_y / scene.height,
         stance.head_y / scene.height,
-        min(max(speed, 0), 1.2),
+        min(speed, 1.2),
     ]
 
 
