@@ -13,7 +13,7 @@ from afoot_activity.core import ActivityCore
 from afoot_activity.model import load_model
 from afoot_alerts.core import AlertsCore
 from afoot_capture.inputs import Recording, open_input, worth_analysing
-from afoot_keypoints.blazepose.networks import BlazePose
+from afoot_keypoints.backend import Backend
 from afoot_keypoints.core import KeypointsCore
 from afoot_keypoints.furniture.survey import survey_now
 from afoot_keypoints.models.catalogue import FURNITURE
@@ -122,8 +122,8 @@ class Analyzer:
         return collector.finish(source, recording.duration_s, recording.frames, recording.truncated)
 
     @cached_property
-    def _networks(self) -> BlazePose:
-        return ready_networks(self._threads)
+    def _networks(self) -> Backend:
+        return ready_networks(self.settings.keypoints, self._threads)
 
     def _keypoints(self, camera: Camera) -> KeypointsCore:
         networks = self._networks

@@ -49,7 +49,7 @@ class Assembly:
         from afoot.networks import ready_networks
         from afoot_keypoints.service import KeypointsService
 
-        self._run(KeypointsService(ready_networks()))
+        self._run(KeypointsService(ready_networks(self.settings.keypoints)))
 
     def pose(self) -> None:
         from afoot_pose.models import load_models

@@ -4,14 +4,16 @@ import logging
 import subprocess
 import sys
 
+from afoot_keypoints.backend import Backend
 from afoot_keypoints.blazepose.networks import BlazePose
 from afoot_keypoints.models.catalogue import DETECTOR, FURNITURE, LANDMARKS, Model
 from afoot_runtime.errors import AfootError
+from afoot_runtime.settings import Network
 
 log = logging.getLogger(__name__)
 
 
-def ready_networks(threads: int = 1) -> BlazePose:
+def ready_networks(chosen: Network | None = None, threads: int = 1) -> Backend:
     """Watching without the furniture model beats not watching, so failing to fetch that one is only a warning."""
     _fetch_missing(DETECTOR, LANDMARKS)
     try:

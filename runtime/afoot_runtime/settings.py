@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import time
 from pathlib import Path
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from afoot_proto.home import DEMO, DEMO_NAME, Camera, Contact, PageSettings, Section, Zones
@@ -58,6 +59,13 @@ class Models(Section):
 
 
 @dataclass(frozen=True)
+class Network(Section):
+    """What finds the joints."""
+
+    backend: Literal["blazepose", "openpose"] = "blazepose"
+
+
+@dataclass(frozen=True)
 class Settings(Section):
     cameras: dict[str, Camera] = field(default_factory=dict)
     notify: tuple[str, ...] = field(default=(), repr=False)
@@ -77,6 +85,7 @@ class Settings(Section):
     no_movement: NoMovement = NoMovement()
     expected: tuple[Expected, ...] = ()
     models: Models = Models()
+    keypoints: Network = Network()
 
     def __post_init__(self) -> None:
         if not 0 <= self.port <= 65535:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from afoot_keypoints import masks
-from afoot_keypoints.blazepose.crop import Crop
+from afoot_keypoints.crop import Crop
 from afoot_keypoints.smoothing import Smoother
 from afoot_pose.body import Body
 from afoot_pose.posture import posture_features

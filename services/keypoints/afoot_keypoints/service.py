@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import replace
 
-from afoot_keypoints.blazepose.networks import BlazePose
+from afoot_keypoints.backend import Backend
 from afoot_keypoints.core import KeypointsCore
 from afoot_keypoints.furniture.apart import survey_apart
 from afoot_keypoints.models.catalogue import FURNITURE
@@ -22,7 +22,7 @@ class KeypointsService(Service):
     name = "keypoints"
     hears = (Frame,)
 
-    def __init__(self, networks: BlazePose) -> None:
+    def __init__(self, networks: Backend) -> None:
         self._networks = networks
         self._ignore: dict[str, tuple[Box, ...]] = {}
         self._cores: dict[str, tuple[KeypointsCore, str, float]] = {}  # each with its epoch and its last frame's time

@@ -1,13 +1,13 @@
 """BlazePose's two steps: the detector proposes crops, and the landmark network finds the joints in one."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from afoot_keypoints.blazepose.crop import Crop
+from afoot_keypoints.backend import Sighting
 from afoot_keypoints.blazepose.layout import ANCHOR_GRIDS, CROP_PX, DETECTOR_PX, HEAT_PX, LANDMARKS
+from afoot_keypoints.crop import Crop
 from afoot_keypoints.models import catalogue
 from afoot_proto.skeleton import NECK, SHOULDERS
 from afoot_runtime.inference import Network, load_network
@@ -18,14 +18,6 @@ USED = np.array(COCO_JOINTS + CROP_POINTS)
 HEAT_WINDOW = np.arange(-3, 4)
 MAX_DETECTIONS = 8
 DIM, MAX_GAIN = 60, 4  # joints come out clearer when a darker crop is brightened
-
-
-@dataclass(frozen=True, slots=True)
-class Sighting:
-    joints: np.ndarray  # 18 x (x, y, visibility), including those guessed outside the picture
-    presence: float
-    sharpness: float  # the mean peak of the joints' heat maps
-    next_crop: Crop
 
 
 class BlazePose:
