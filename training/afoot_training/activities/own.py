@@ -14,7 +14,7 @@ from sklearn.model_selection import GroupKFold, StratifiedKFold
 from afoot_activity.features import STEP_S, STEPS, STRIDE, features, resample, window_times
 from afoot_activity.model import SHIPPED, Class
 from afoot_capture.openpose_folders import Size
-from afoot_keypoints.blazepose.networks import BlazePose
+from afoot_keypoints.backend import Backend
 from afoot_runtime.files import replacing
 from afoot_training.activities.fitting import fit
 from afoot_training.activities.network import LiveNetwork, from_onnx, to_onnx
@@ -32,7 +32,7 @@ SURE_SHARE, MAX_SURE_S = 0.25, 2.0  # an activity is said once it has been sure 
 
 
 def train_own(
-    folder: Path, out: Path, fps: float, size: Size | None, networks: Callable[[], BlazePose]
+    folder: Path, out: Path, fps: float, size: Size | None, networks: Callable[[], Backend]
 ) -> dict[str, Any]:
     clips = read_clips(folder, fps, size, networks)
     make_folder(out)

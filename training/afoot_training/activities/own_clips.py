@@ -11,7 +11,7 @@ import numpy as np
 from afoot_activity.features import SHOULDERS
 from afoot_capture.inputs import files_in, open_input
 from afoot_capture.openpose_folders import Size
-from afoot_keypoints.blazepose.networks import BlazePose
+from afoot_keypoints.backend import Backend
 from afoot_runtime.errors import AfootError
 from afoot_training.activities.tracks import skeletons_in, tracks
 
@@ -31,7 +31,7 @@ class OwnClip:
     rows: np.ndarray  # of whoever is seen the most
 
 
-def read_clips(folder: Path, fps: float, size: Size | None, networks: Callable[[], BlazePose]) -> list[OwnClip]:
+def read_clips(folder: Path, fps: float, size: Size | None, networks: Callable[[], Backend]) -> list[OwnClip]:
     networks, clips = cache(networks), []
     for label, (own, paths) in _listed(folder).items():
         log.info("Finding the skeletons in '%s'", label)

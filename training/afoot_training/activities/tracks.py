@@ -6,12 +6,12 @@ import numpy as np
 
 from afoot_activity.history import joint_rows
 from afoot_capture.inputs import Recording, worth_analysing
-from afoot_keypoints.blazepose.networks import BlazePose
+from afoot_keypoints.backend import Backend
 from afoot_keypoints.core import KeypointsCore
 from afoot_proto.observations import Frame, Person, Skeletons
 
 
-def skeletons_in(recording: Recording, networks: Callable[[], BlazePose]) -> Iterator[Skeletons]:
+def skeletons_in(recording: Recording, networks: Callable[[], Backend]) -> Iterator[Skeletons]:
     """Furniture is not looked for."""
     core = None
     for item in worth_analysing(recording, ""):
