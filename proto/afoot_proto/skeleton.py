@@ -15,10 +15,16 @@ LIMBS = (
     (0, 14), (14, 16), (0, 15), (15, 17),
 )  # fmt: skip
 MIRRORED = [0, 1, 5, 6, 7, 2, 3, 4, 11, 12, 13, 8, 9, 10, 15, 14, 17, 16]  # each joint's twin on the other side
+FROM_BODY25 = [*range(8), *range(9, 19)]
 
 Keypoints = tuple[tuple[Pixel, Pixel, Pixel], ...]
 Joints3D = tuple[tuple[float, float, float] | None, ...]  # metres, right-handed, y up; none for a missing joint
 UNSEEN: Keypoints = ((0.0, 0.0, 0.0),) * len(JOINTS)
+
+
+def from_body25(joints: np.ndarray) -> np.ndarray:
+    """From ... x 25 x 3: without the middle of the hips, and the feet."""
+    return joints[..., FROM_BODY25, :]
 
 
 def pack(joints: np.ndarray) -> Keypoints:
