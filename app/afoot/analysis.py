@@ -12,6 +12,7 @@ from afoot.results import Analysis, Collector
 from afoot_activity.core import ActivityCore
 from afoot_activity.model import load_model
 from afoot_alerts.core import AlertsCore
+from afoot_capture.hints import Hints
 from afoot_capture.inputs import Recording, open_input, worth_analysing
 from afoot_keypoints.backend import Backend
 from afoot_keypoints.core import KeypointsCore
@@ -20,7 +21,7 @@ from afoot_keypoints.models.catalogue import FURNITURE
 from afoot_pose.core import PoseCore
 from afoot_pose.models import load_models
 from afoot_proto.activities import Activities
-from afoot_proto.home import Camera
+from afoot_proto.home import Camera, Layout
 from afoot_proto.incidents import Tick
 from afoot_proto.observations import Frame, Postures, Skeletons
 from afoot_runtime.errors import AfootError
@@ -56,6 +57,7 @@ class Analyzer:
         threads: int = 1,
         fps: float = 30,
         size: tuple[int, int] | None = None,
+        layout: Layout | None = None,
         min_step_s: float = 0,
         decode_apart: bool = False,
     ) -> None:
@@ -67,7 +69,7 @@ class Analyzer:
             self.settings = load_settings(Path(config))
         if not (0 < fps <= 1000 and 1 <= threads <= 256):
             raise AfootError("fps must be above 0 and at most 1000, and threads from 1 to 256")
-        self._every_frame, self._threads, self.fps, self._size = every_frame, threads, fps, size
+        self._every_frame, self._threads, self.hints = every_frame, threads, Hints(fps, size, layout)
         self._patience_s = min(EVERY_FRAME_PATIENCE_S, self.settings.delays.fall_s - 3) if every_frame else 0
         self._models = load_models(self.settings.models)
         self._activity_model = load_model(self.settings.models)
@@ -77,7 +79,7 @@ class Analyzer:
     ) -> Iterator[Analysis]:
         """One analysis for each recording in the file: a keypoints file can hold several."""
         settings = self.camera_for(path, camera)
-        for recording in open_input(Path(path), settings.rotate, self.fps, self._size):
+        for recording in open_input(Path(path), self.hints.for_camera(settings)):
             yield self.run(fspath(path), recording, settings, on_step)
 
     def camera_for(self, path: str | PathLike[str], name: str | None) -> Camera:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from afoot_capture.hints import NO_HINTS, Hints
 from afoot_proto.home import DEMO, Camera
 from afoot_runtime import page_copy
 from afoot_runtime.bus import Bus
@@ -32,9 +33,9 @@ class Assembly:
     bus: Bus
     running: ExitStack
     together: bool  # all in one process, so that one which has not spoken yet is only still being put together
-    fps: float = 30
-    size: tuple[int, int] | None = None
+    hints: Hints = NO_HINTS
     clock: Clock = field(default_factory=Clock)
+    opened: "dict[Camera, Source]" = field(default_factory=dict)  # early, so that a bad one stops the start
     runners: list[Runner] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -106,8 +107,10 @@ class Assembly:
     def open_source(self, camera: Camera) -> "Source":
         from afoot_capture.sources import open_source
 
+        if camera in self.opened:
+            return self.opened.pop(camera)
         if camera.source != DEMO.source:
-            return open_source(camera, self.clock, self.fps, self.size)
+            return open_source(camera, self.clock, self.hints, self.settings.data_dir)
         from afoot.animation import animation
 
         def falls_again() -> bool:

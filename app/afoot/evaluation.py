@@ -21,7 +21,7 @@ Score = Counter[str]
 def score_clip(analyzer: Analyzer, clip: Clip, hold_s: float) -> tuple[Score, float]:
     """The clip's counts, and the seconds that were watched."""
     camera = analyzer.camera_for(clip.path, clip.room if clip.room in analyzer.settings.cameras else None)
-    recording = Lengthened(open_input(clip.path, camera.rotate, analyzer.fps)[0], hold_s, clip.fall_end_s)
+    recording = Lengthened(open_input(clip.path, analyzer.hints.for_camera(camera))[0], hold_s, clip.fall_end_s)
     analysis = analyzer.run(str(clip.path), recording, camera)
     return judge(clip, analysis, analyzer.settings.delays.fall_s), analysis.duration_s
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from afoot.assembly import Assembly
+from afoot_capture.hints import Hints
 from afoot_proto.status import SERVICES
 from afoot_runtime.broker.bus import BrokerBus
 from afoot_runtime.broker.link import broker_parameters
@@ -17,12 +18,12 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def serving(name: str, settings: Settings, fps: float) -> Iterator[Assembly]:
+def serving(name: str, settings: Settings, hints: Hints) -> Iterator[Assembly]:
     host, ports = _status_address(name, settings)
     with ExitStack() as running:
         bus = BrokerBus(broker_parameters())
         running.callback(bus.close)
-        afoot = Assembly(settings, bus, running, together=False, fps=fps)
+        afoot = Assembly(settings, bus, running, together=False, hints=hints)
         if serve := getattr(afoot, name)():
             serve()
 

@@ -1,13 +1,16 @@
 """Upright rectangles: left, top, right, bottom."""
 
-import numpy as np
+from typing import TYPE_CHECKING
 
 from afoot_proto.limits import Pixel
+
+if TYPE_CHECKING:  # the command line reads this before it needs numpy
+    import numpy as np
 
 Box = tuple[Pixel, Pixel, Pixel, Pixel]
 
 
-def around(points: np.ndarray) -> Box:
+def around(points: "np.ndarray") -> Box:
     """The smallest box that holds n x 2 points."""
     (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
     return left, top, right, bottom

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from afoot_proto.boxes import Box
+from afoot_proto.limits import Side
+
+Layout = Literal["coco", "body25", "body25b", "mpi"]  # the orders in which OpenPose lists joints
 
 
 class Section:
@@ -33,6 +36,13 @@ class Camera(Section):
     rotate: Literal[0, 90, 180, 270] = 0  # degrees clockwise
     zones: Zones = Zones()
     goes_dark: bool = False  # it has no infrared, so a blank picture is no news
+    fps: float | None = None  # these three are for a source that does not state them
+    size: tuple[Side, Side] | None = None
+    layout: Layout | None = None
+
+    def __post_init__(self) -> None:
+        if self.fps is not None and not 0.01 <= self.fps <= 1000:
+            raise ValueError("fps must be from 0.01 to 1000")
 
 
 DEMO_NAME, DEMO = "animated demo", Camera("demo://animation")

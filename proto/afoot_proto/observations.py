@@ -21,6 +21,15 @@ CLEAR = 0.5  # skeletons on chairs, coats and half-hidden bodies stay below this
 
 
 @dataclass(frozen=True, slots=True)
+class Depth:
+    """It shows what its frame's picture shows, on fewer pixels."""
+
+    mm: np.ndarray  # rows x columns of 16 bits, along the lens's axis; 0 means unknown
+    focal_px: tuple[float, float]
+    centre_px: tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True)
 class Frame:
     camera: str
     frame: int
@@ -31,6 +40,7 @@ class Frame:
     still: bool = False
     alone: bool = False  # a picture file: no other frame will follow
     worker: str = ""  # the keypoints instance that has this camera
+    depth: Depth | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +64,15 @@ class Region:
 
 
 @dataclass(frozen=True, slots=True)
+class Heights:
+    """Above the floor that a depth camera sees. Without a clear skeleton, they are those of the person's pixels."""
+
+    lowest_m: float  # of the shoulders, hips and knees
+    trunk_low_m: float
+    trunk_high_m: float
+
+
+@dataclass(frozen=True, slots=True)
 class Person:
     person: int
     seen: bool  # false: the skeleton is lost, and the person is remembered
@@ -62,6 +81,7 @@ class Person:
     region: Region | None = None
     clarity: float = 0.7  # how sharply the network placed the joints, from 0 to 1
     joints_m: Joints3D | None = None  # where the source has depth
+    heights: Heights | None = None
 
 
 @dataclass(frozen=True, slots=True)

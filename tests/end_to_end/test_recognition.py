@@ -12,6 +12,7 @@ from afoot import AfootError, Analyzer
 from afoot.networks import ready_networks
 from afoot.timeline import timeline
 from afoot_activity.features import BODY
+from afoot_capture.hints import Hints
 from afoot_capture.inputs import open_input
 from afoot_proto.home import Camera
 from afoot_proto.skeleton import JOINTS
@@ -105,7 +106,7 @@ def test_a_bad_class_or_clip_is_named(clips, tmp_path, files, cause):
         (tmp_path / "knitting" / name).write_bytes(content)
     shutil.copytree(DATA / "openpose" / "v1.1-coco18-upper-body", tmp_path / "other" / "curls")
     with pytest.raises(AfootError, match=cause):
-        train_own(tmp_path, tmp_path / "out", 30, None, ready_networks)
+        train_own(tmp_path, tmp_path / "out", Hints(), ready_networks)
 
 
 def test_reproduce_reads_the_makers_files_and_prints_the_papers_figure_beside_ours(clips, tmp_path):

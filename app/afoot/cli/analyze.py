@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -25,36 +25,36 @@ Writer = Callable[["Step"], object]
 @options.config
 @options.as_json
 @click.option("--keypoints", type=options.PATH, metavar="FILE", help="Write the skeletons, as JSON Lines.")
+@click.option("--write-json", type=options.PATH, metavar="DIR", help="Write every frame's skeletons as OpenPose does.")
 @click.option("--render", type=options.PATH, metavar="FILE", help="Draw the skeletons, as a video or a picture.")
 @click.option("--with-picture", is_flag=True, help="Render on top of the real picture.")
 @click.option("--every-frame", is_flag=True, help="Find joints in every frame, moving or still.")
 @click.option("--threads", type=click.IntRange(1, 256), default=1, help="Threads for the pose networks.")
 @click.option("--camera", metavar="NAME", help="Use this camera's zones and rotation.")
-@options.fps
-@options.size
+@options.unstated
 def analyze(
     inputs: tuple[str, ...],
     config: Path | None,
     as_json: bool,
     keypoints: Path | None,
+    write_json: Path | None,
     render: Path | None,
     with_picture: bool,
     every_frame: bool,
     threads: int,
     camera: str | None,
-    fps: float,
-    size: tuple[int, int] | None,
+    **unstated: Any,
 ) -> None:
     """Find postures, activities and incidents in recordings.
 
-    An INPUT is a video, a picture, a file that --keypoints wrote, a folder of OpenPose's JSON files, or a folder of
-    any of those. Nothing is stored or sent.
+    An INPUT is a video, a picture, a RealSense recording, a file that --keypoints wrote, a folder of OpenPose's JSON
+    files, or a folder of any of those. Nothing is stored or sent.
     """
     from afoot.analysis import Analyzer
     from afoot.timeline import timeline
     from afoot_capture.inputs import files_in
 
-    analyzer = Analyzer(config, every_frame=every_frame, threads=threads, fps=fps, size=size)
+    analyzer = Analyzer(config, every_frame=every_frame or bool(write_json), threads=threads, **unstated)
     problems: list[str] = []
     files: list[str] = []
     for name in inputs:
@@ -62,6 +62,11 @@ def analyze(
             files += files_in(name)
     done = 0
     with _writers(files, keypoints, render, with_picture) as writers:
+        if write_json:
+            from afoot_capture.openpose.writer import FolderWriter
+
+            write = FolderWriter(write_json)
+            writers.append(lambda step: write(step.source, step.skeletons))
         for file in files:
             with noting(problems):
                 for analysis in _analyse(analyzer, file, camera, writers):

@@ -3,6 +3,7 @@
 import json
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -25,8 +26,7 @@ from afoot_runtime.errors import AfootError
     "--distance", type=click.FloatRange(1, 200), metavar="METRES", help="For gait: each straight walk's length."
 )
 @options.config
-@options.fps
-@options.size
+@options.unstated
 def assess(
     test: Test,
     inputs: tuple[str, ...],
@@ -37,8 +37,7 @@ def assess(
     height: float | None,
     distance: float | None,
     config: Path | None,
-    fps: float,
-    size: tuple[int, int] | None,
+    **unstated: Any,
 ) -> None:
     """Time a mobility test in recordings: Timed Up and Go, chair stands, or gait.
 
@@ -52,7 +51,7 @@ def assess(
 
     if report and report == csv:
         raise AfootError("--report and --csv name the same file")
-    analyzer = assessing.analyzer_for(test, config, fps=fps, size=size)
+    analyzer = assessing.analyzer_for(test, config, **unstated)
     before = assessment_files.read_earlier(earlier) if earlier else []
     problems: list[str] = []
     files: list[str] = []

@@ -3,19 +3,20 @@
 import json
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import click
 
 from afoot.cli import options
 from afoot.cli.options import PATH
+from afoot_capture.hints import Hints
 from afoot_runtime.errors import AfootError
 
 
 @click.command()
 @click.argument("folder", type=PATH, required=False)
 @click.option("--out", type=PATH, required=True, help="Folder for the models and figures.json.")
-@options.fps
-@options.size
+@options.unstated
 @click.option("--data", type=PATH, envvar="AFOOT_DATA", help="Without FOLDER: the one with skeletons/ and clips/.")
 @click.option("--activity", is_flag=True, help="Train the activity model, in place of the posture and floor models.")
 @click.option("--mobility", is_flag=True, help="Train the mobility tests' model, likewise.")
@@ -25,14 +26,13 @@ from afoot_runtime.errors import AfootError
 def train(
     folder: Path | None,
     out: Path,
-    fps: float,
-    size: tuple[int, int] | None,
     data: Path | None,
     activity: bool,
     mobility: bool,
     without: tuple[str, ...],
     scenes: int,
     cache: Path | None,
+    **unstated: Any,
 ) -> None:
     """Learn your own activities, or train the shipped models again.
 
@@ -47,7 +47,7 @@ def train(
             raise AfootError("--activity, --mobility, --without and --cache do not go with FOLDER")
         from afoot_training.activities.own import train_own
 
-        print(json.dumps(train_own(folder, out, fps, size, ready_networks)))
+        print(json.dumps(train_own(folder, out, Hints(**unstated), ready_networks)))
     elif data and mobility:
         from afoot_training.run import train_movement
 

@@ -7,11 +7,13 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from afoot.cli import options
 from afoot.cli.live_settings import data_dir_option, live_settings
+from afoot_capture.hints import Hints
 from afoot_proto.home import Camera
 from afoot_proto.status import SERVICES
 from afoot_runtime import urls
@@ -32,8 +34,7 @@ port_option = click.option("--port", type=click.IntRange(0, 65535), help="Port o
 @click.option(
     "--notify", multiple=True, metavar="URL", help="A webhook or Apprise address to tell. Repeat it for more."
 )
-@options.fps
-@options.size
+@options.unstated
 def watch(
     sources: tuple[str, ...],
     config: Path | None,
@@ -41,12 +42,12 @@ def watch(
     port: int | None,
     data_dir: Path | None,
     notify: tuple[str, ...],
-    fps: float,
-    size: tuple[int, int] | None,
+    **unstated: Any,
 ) -> None:
     """Watch cameras and send alerts.
 
-    A SOURCE is a webcam number, an RTSP or HTTP URL, or a recording. Without --config, afoot.yml is read if it is here.
+    A SOURCE is a webcam number, an RTSP or HTTP URL, realsense or realsense:SERIAL, a recording, or a folder that
+    OpenPose writes to. Without --config, afoot.yml is read if it is here.
     """
     from afoot.watching import watching
 
@@ -60,7 +61,7 @@ def watch(
     )
     _log_with_times()
     _exit_on_signals()
-    with watching(settings, fps, size):
+    with watching(settings, Hints(**unstated)):
         while True:
             time.sleep(3600)
 
@@ -68,15 +69,15 @@ def watch(
 @click.command()
 @click.argument("name", type=click.Choice(SERVICES))
 @options.config
-@options.fps
-def service(name: str, config: Path | None, fps: float) -> None:
+@options.unstated
+def service(name: str, config: Path | None, **unstated: Any) -> None:
     """Run one service on RabbitMQ, which AFOOT_BROKER_URL names."""
     _exit_on_signals()
     from afoot.serving import serving
 
     settings = live_settings(config)
     _log_with_times()
-    with serving(name, settings, fps) as afoot:
+    with serving(name, settings, Hints(**unstated)) as afoot:
         while all(runner.stuck_s < GIVE_UP_S for runner in afoot.runners):
             time.sleep(5)
         log.error("The %s service has stalled. It ends, so that it can be restarted", name)

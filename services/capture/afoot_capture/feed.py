@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from afoot_capture.cameras import TIME_OUTS_S, LiveCamera
 from afoot_capture.gate import MOVING_PERIOD_S, MotionGate
 from afoot_capture.liveness import BLANK, Liveness
+from afoot_capture.openpose.following import FollowedFolder
 from afoot_capture.pictures import Picture
-from afoot_capture.sources import Source
+from afoot_capture.sources import Live, Source
 from afoot_proto.home import Camera
 from afoot_proto.observations import CameraHealth, Frame, Skeletons
 from afoot_runtime import metrics
@@ -16,7 +16,13 @@ from afoot_runtime.errors import AfootError
 
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 5.0
 LATE_S = 0.5  # a recording's frame that is later than this is dropped
-CONNECTING = "it has sent nothing yet"
+SILENT_S, REPLAY_GAP_S = 15.0, 2.0
+CONNECTING, ENDED = "it has sent nothing yet", "the recording has ended"
+
+
+def explain(error: Exception) -> str:
+    """The text of another library's error may hold the camera's address."""
+    return str(error) if isinstance(error, AfootError) else f"it cannot be read ({type(error).__name__})"
 
 
 class Feed(threading.Thread):
@@ -32,35 +38,41 @@ class Feed(threading.Thread):
         """`heard` says whether a kind of message would reach a decision now. A recording waits for that."""
         super().__init__(name=name, daemon=True)
         self.camera, self._source, self._clock, self._send, self._heard = camera, source, clock, send, heard
-        self._live = isinstance(source, LiveCamera)
-        self._stopping = threading.Event()
+        self._live = isinstance(source, Live)
+        self._stopping = source.stopping if isinstance(source, FollowedFolder) else threading.Event()
         self._liveness = Liveness()
         self._problem: str | None = CONNECTING
         self._retry_s, self._delivered_s = FIRST_RETRY_S, clock()
         self.latest: Frame | None = None
         self.moved_s, self.period_s = 0.0, MOVING_PERIOD_S
 
+    @property
+    def _replaying(self) -> bool:
+        """It has given only what was recorded earlier, so its end is no news."""
+        return self._source.replaying if isinstance(self._source, FollowedFolder) else not self._live
+
     def health(self, t_s: float) -> CameraHealth:
         problem, since_s = self._problem, self._delivered_s
-        if not problem and self._live and t_s - since_s > sum(TIME_OUTS_S):
-            problem = "it sends nothing"
+        replaying = self._replaying
+        if not problem and self._live and t_s - since_s > (REPLAY_GAP_S if replaying else SILENT_S):
+            problem = ENDED if replaying else "it sends nothing"
         elif not problem and self._live:
-            problem, since_s = self._liveness.problem(self.moved_s)
-        expected = not self._live or (problem == BLANK and self.camera.goes_dark)
+            problem, since_s = self._liveness.problem(self.moved_s) if self.latest else (None, since_s)
+        expected = replaying or (problem == BLANK and self.camera.goes_dark)
         return CameraHealth(self.name, t_s, problem is None, problem, since_s, expected)
 
     def stop(self) -> None:
         self._stopping.set()
 
     def run(self) -> None:
+        if self._live and self._replaying:
+            self._wait_until_heard(Skeletons)
         while not self._stopping.is_set():
             try:
                 self._forward(self._source if self._live else self._paced())
-                self._problem = "the recording has ended"
-            except AfootError as error:
-                self._problem = str(error)
-            except Exception as error:  # its text may hold the camera's address
-                self._problem = f"it cannot be read ({type(error).__name__})"
+                self._problem = ENDED
+            except Exception as error:
+                self._problem = explain(error)
             self.latest = None
             if not self._live:
                 return
@@ -87,11 +99,15 @@ class Feed(threading.Thread):
             if self._live:
                 self._liveness.see(item)
 
+    def _wait_until_heard(self, kind: type) -> None:
+        while not (self._heard(kind) or self._stopping.wait(0.05)):
+            pass
+
     def _paced(self) -> Iterator[Picture | Skeletons]:
         start_s, sent_s = None, 0.0
         for item in self._source:
-            while not (start_s or self._heard(type(item)) or self._stopping.wait(0.05)):
-                pass
+            if not start_s:
+                self._wait_until_heard(type(item))
             start_s = start_s or self._clock() - item.t_s
             self._stopping.wait(early_s := start_s + item.t_s - self._clock())
             if early_s > -LATE_S or item.t_s - sent_s >= LATE_S:

@@ -1,5 +1,6 @@
 """A decoded picture, which is turned into RGB only if someone will look at it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import av
@@ -7,7 +8,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from afoot_proto.observations import Frame
+from afoot_proto.observations import Depth, Frame
 
 MAX_SIDE_PX = 1280  # the networks see 256 pixels of a person, so more than this only costs time
 MAX_PIXELS = 8192 * 8192
@@ -24,6 +25,7 @@ class Picture:
     clockwise: int  # degrees to turn it upright
     reformatter: VideoReformatter  # one for each source, as it is slow to set up
     alone: bool = False
+    depth: Callable[[], Depth | None] | None = None
 
     def luma(self) -> np.ndarray:
         """Grey, read straight from the decoder's brightness plane where it has one."""
@@ -47,4 +49,12 @@ class Picture:
             image = cv2.rotate(image, TURNS[self.clockwise])
         if self.clockwise in (90, 270):
             width, height = height, width
-        return Frame(camera, self.index, round(self.t_s, 4), width, height, image, still, self.alone)
+        depth = self.depth() if self.depth else None
+        for _ in range(self.clockwise // 90):
+            depth = depth and _quarter_turned(depth)
+        return Frame(camera, self.index, round(self.t_s, 4), width, height, image, still, self.alone, depth=depth)
+
+
+def _quarter_turned(depth: Depth) -> Depth:
+    x, y = depth.centre_px
+    return Depth(cv2.rotate(depth.mm, TURNS[90]), depth.focal_px[::-1], (len(depth.mm) - 1 - y, x))

@@ -2,11 +2,12 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
 from afoot_capture.dispatch import paced, share
-from afoot_capture.feed import CONNECTING, Feed
+from afoot_capture.feed import CONNECTING, Feed, explain
 from afoot_capture.inspection import snapshot, try_camera
 from afoot_capture.sources import Source
 from afoot_proto.commands import CameraTest, Reply, Snapshot, SnapshotRequest
@@ -17,13 +18,13 @@ from afoot_proto.status import Heartbeat
 from afoot_runtime import metrics
 from afoot_runtime.bus import Bus
 from afoot_runtime.clock import Clock
-from afoot_runtime.errors import AfootError
 from afoot_runtime.service import Service
 from afoot_runtime.settings import Settings
 
 log = logging.getLogger(__name__)
 
 GONE_S = 3.5  # a worker that has missed three heartbeats
+CLOSING_S = 1.0
 REPEAT_HEALTH_S = 0.9
 STILL_FOR_S = 2.0  # before a snapshot: whatever moves may be a person who has not been found yet
 
@@ -75,6 +76,9 @@ class CaptureService(Service):
     def close(self) -> None:
         for feed in self._feeds.values():
             feed.stop()
+        deadline_s = time.monotonic() + CLOSING_S  # a thread that is in native code as Python ends aborts the process
+        for feed in filter(Feed.is_alive, self._feeds.values()):
+            feed.join(max(0, deadline_s - time.monotonic()))
 
     def _share_out(self, t_s: float) -> None:
         self._working = {name: beat for name, beat in self._working.items() if t_s - beat.t_s < GONE_S}
@@ -112,10 +116,8 @@ class CaptureService(Service):
     def _test(self, request: CameraTest) -> None:
         try:
             self._bus.publish(Reply(request.id, details=(try_camera(request.camera),)))
-        except AfootError as error:
-            self._bus.publish(Reply(request.id, str(error)))
-        except Exception as error:  # its text may hold the camera's address
-            self._bus.publish(Reply(request.id, f"it cannot be read ({type(error).__name__})"))
+        except Exception as error:
+            self._bus.publish(Reply(request.id, explain(error)))
 
     def _snapshot(self, request: SnapshotRequest) -> Snapshot | Reply:
         feed = self._feeds.get(request.camera)

@@ -37,6 +37,7 @@ def to_line(source: str, skeletons: Skeletons, postures: Postures) -> str:
             "clarity": person.clarity,
         }
         | ({"joints_m": person.joints_m} if person.joints_m else {})
+        | ({"heights": asdict(person.heights)} if person.heights else {})
         for person in skeletons.people
     ]
     tracked = {person.person for person in skeletons.people}

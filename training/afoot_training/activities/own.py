@@ -13,7 +13,7 @@ from sklearn.model_selection import GroupKFold, StratifiedKFold
 
 from afoot_activity.features import STEP_S, STEPS, STRIDE, features, resample, window_times
 from afoot_activity.model import SHIPPED, Class
-from afoot_capture.openpose_folders import Size
+from afoot_capture.hints import Hints
 from afoot_keypoints.backend import Backend
 from afoot_runtime.files import replacing
 from afoot_training.activities.fitting import fit
@@ -31,10 +31,8 @@ SURE = 0.8
 SURE_SHARE, MAX_SURE_S = 0.25, 2.0  # an activity is said once it has been sure for this share of its usual clip
 
 
-def train_own(
-    folder: Path, out: Path, fps: float, size: Size | None, networks: Callable[[], Backend]
-) -> dict[str, Any]:
-    clips = read_clips(folder, fps, size, networks)
+def train_own(folder: Path, out: Path, hints: Hints, networks: Callable[[], Backend]) -> dict[str, Any]:
+    clips = read_clips(folder, hints, networks)
     make_folder(out)
     labels = [clip.label for clip in clips]
     classes = [OTHER, *sorted(set(labels) - {OTHER})]

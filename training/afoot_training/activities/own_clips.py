@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from afoot_activity.features import SHOULDERS
+from afoot_capture.hints import Hints
 from afoot_capture.inputs import files_in, open_input
-from afoot_capture.openpose_folders import Size
 from afoot_keypoints.backend import Backend
 from afoot_runtime.errors import AfootError
 from afoot_training.activities.tracks import skeletons_in, tracks
@@ -31,13 +31,13 @@ class OwnClip:
     rows: np.ndarray  # of whoever is seen the most
 
 
-def read_clips(folder: Path, fps: float, size: Size | None, networks: Callable[[], Backend]) -> list[OwnClip]:
+def read_clips(folder: Path, hints: Hints, networks: Callable[[], Backend]) -> list[OwnClip]:
     networks, clips = cache(networks), []
     for label, (own, paths) in _listed(folder).items():
         log.info("Finding the skeletons in '%s'", label)
         for path in paths:
             between = path.relative_to(own).parts[:-1]
-            for recording in open_input(path, fps=fps, size=size):
+            for recording in open_input(path, hints):
                 times_s, rows = _main_track(path, tracks(skeletons_in(recording, networks)))
                 clips.append(OwnClip(str(path), label, between[0].casefold() if between else "", times_s, rows))
         if sum(clip.label == label for clip in clips) < 2:

@@ -1,0 +1,1 @@
+"""Intel RealSense cameras and their recordings: colour, with depth aligned to it."""
