@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from afoot.backups import DATABASES
+from afoot.networks import open_openpose
 from afoot_alerts.channels import open_channel
 from afoot_alerts.post_office import addresses, check_addresses
 from afoot_capture.inspection import try_camera
-from afoot_keypoints.models.catalogue import MODELS
+from afoot_keypoints.models.catalogue import fetched_for
 from afoot_keypoints.models.install import is_intact
 from afoot_pose.models import load_models
 from afoot_proto.catalogue import PUBLIC
@@ -73,12 +74,21 @@ def _contacts(settings: Settings) -> Iterator[Finding]:
 
 def _models(settings: Settings) -> Iterator[Finding]:
     load_models(settings.models)
-    for model in MODELS:
+    for model in fetched_for(settings.keypoints.backend):
         if is_intact(model):
             yield Finding("ok", "models", f"{model.name} is installed")
         else:
             state = "damaged" if model.path.exists() else "missing"
             yield Finding("FAIL", "models", f"{model.name} is {state}", "Run 'afoot models pull'")
+    if (chosen := settings.keypoints).backend == "openpose":
+        try:
+            open_openpose(chosen)
+        except AfootError as error:
+            yield Finding("FAIL", "models", str(error), "Only the machine that runs the keypoints service needs this")
+        else:
+            yield Finding(
+                "ok", "models", f"OpenPose runs on {'the CPU' if chosen.gpu is None else f'GPU {chosen.gpu}'}"
+            )
 
 
 def _cameras(settings: Settings) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """Runs ONNX models, with both runtimes' usage reporting turned off."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -29,6 +30,12 @@ def onnx_session(path: Path, threads: int = 1) -> Any:
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception:  # its errors share no narrower base class
         raise AfootError(f"{path}: {'not an ONNX model' if path.exists() else 'no such file'}") from None
+
+
+def first_line(error: Exception) -> str:
+    """Of one of ONNX Runtime's errors, without the C++ file and function that come before a CUDA failure."""
+    failure = re.search(r"CU\w+ failure[^;\n]*", str(error))
+    return (failure[0] if failure else str(error).strip().partition("\n")[0])[:300].strip()
 
 
 def load_network(path: Path, threads: int = 1) -> Network:

@@ -43,3 +43,9 @@ class Mailbox(Generic[Item]):
             if not self._arrival.wait_for(self.__len__, timeout_s):
                 return None
             return self._kept.pop(0) if self._kept else self._waiting.popitem(last=False)[1]
+
+    def take_more(self, wanted: Callable[[Item], bool], most: int) -> list[Item]:
+        """The first of those that are waiting now. It never waits for others."""
+        with self._arrival:
+            keys = [key for key, item in self._waiting.items() if wanted(item)][:most]
+            return [self._waiting.pop(key) for key in keys]

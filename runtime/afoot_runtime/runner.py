@@ -6,6 +6,7 @@ import threading
 import time
 from collections import Counter
 from functools import partial
+from itertools import repeat
 
 from afoot_proto.catalogue import BY_KIND
 from afoot_proto.home import PageSettings
@@ -79,7 +80,10 @@ class Runner(threading.Thread):
                         self._mailbox.keep(self._postponed.pop(0))
                 ticks += 1
             if letter := self._mailbox.take(due_s - time.monotonic()):
-                self._handle(letter)
+                if others := self._frames_to_go_with(letter):
+                    self._handle_together([letter, *others])
+                else:
+                    self._handle(letter)
         self._beat("has been stopped")
         self._service.close()
 
@@ -99,8 +103,27 @@ class Runner(threading.Thread):
             self._dropped += 1
             metrics.FRAMES_DROPPED.labels(letter.camera).inc()
 
-    def _handle(self, letter: Letter) -> None:
-        start_s, kind, handled = time.perf_counter(), "", False
+    def _frames_to_go_with(self, letter: Letter) -> list[Letter]:
+        """Only those that already wait, one for each camera: batches grow with the load, and delay no frame."""
+        if letter.camera is None or self._service.batch == 1:
+            return []
+        return self._mailbox.take_more(lambda other: other.camera not in (None, letter.camera), self._service.batch - 1)
+
+    def _handle_together(self, letters: list[Letter]) -> None:
+        start_s, frames = time.perf_counter(), list[object]()
+        for letter in letters:
+            try:
+                frames.append(letter.open())
+            except UnreadableError:
+                pass
+            except Exception:
+                self._handle(letter)  # which fails again, and is counted
+        self._service.prepare(frames)
+        for frame in frames:
+            self._handle(Letter(repeat(frame).__next__), start_s)
+
+    def _handle(self, letter: Letter, start_s: float | None = None) -> None:
+        start_s, kind, handled = start_s or time.perf_counter(), "", False
         try:
             kind = type(message := letter.open()).__name__
             self._hand_over(message)

@@ -1,6 +1,6 @@
 """What the runner expects of a service."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ class Service:
 
     name: str
     hears: tuple[type, ...]
+    batch = 1  # the most frames that `prepare` takes
 
     @property
     def problem(self) -> str | None:
@@ -32,6 +33,9 @@ class Service:
     def __call__(self, message: Any) -> Iterable[object]:
         """Return the messages to publish."""
         raise NotImplementedError
+
+    def prepare(self, frames: Sequence[Any]) -> None:
+        """Work on several cameras' frames at once. Each is then handed over as usual, for its results or its error."""
 
     def configure(self, settings: Settings, page: PageSettings) -> None:
         """Called before the first message, and when the page's settings change. `settings` includes those."""

@@ -1,7 +1,7 @@
 """Every setting, with its default. `settings_file` reads and checks them; it is apart because it is slow to import."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import time
 from pathlib import Path
 from typing import Literal
@@ -60,9 +60,41 @@ class Models(Section):
 
 @dataclass(frozen=True)
 class Network(Section):
-    """What finds the joints."""
+    """What finds the joints. All but `backend` are OpenPose's."""
 
     backend: Literal["blazepose", "openpose"] = "blazepose"
+    model: str = ""  # body25, coco or an ONNX file; by default the first of those two that was imported
+    device: str = ""  # cuda, which is the default, cuda:N or cpu
+    size: str = "656x368"  # what each frame is fitted into
+    batch: int | None = None  # the most frames in one run; by default 8 on a GPU, and 1 on a CPU, which gains nothing
+    half: bool = True  # half precision, on a GPU
+
+    def __post_init__(self) -> None:
+        if self.backend != "openpose" and any(getattr(self, each.name) != each.default for each in fields(self)):
+            raise ValueError("model, device, size, batch and half need 'backend: openpose'")
+        if not re.fullmatch(r"|cpu|cuda(:[0-9]{1,2})?", self.device):
+            raise ValueError("device is cuda, cuda:N or cpu")
+        if self.model not in ("", "body25", "coco") and not self.is_file:
+            raise ValueError("model is body25, coco, or the path of an .onnx file")
+        if not re.fullmatch(r"[0-9]{2,4}x[0-9]{2,4}", self.size) or any(
+            side % 16 or not 64 <= side <= 1312 for side in self.sides
+        ):
+            raise ValueError("size is WIDTHxHEIGHT, each a multiple of 16 from 64 to 1312")
+        if self.batch is not None and not 1 <= self.batch <= 16:
+            raise ValueError("batch is from 1 to 16")
+
+    @property
+    def is_file(self) -> bool:
+        return self.model.lower().endswith(".onnx")
+
+    @property
+    def gpu(self) -> int | None:
+        return None if self.device == "cpu" else int(self.device.partition(":")[2] or 0)
+
+    @property
+    def sides(self) -> tuple[int, int]:
+        width, height = self.size.split("x")
+        return int(width), int(height)
 
 
 @dataclass(frozen=True)

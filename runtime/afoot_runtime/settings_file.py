@@ -11,24 +11,26 @@ from pydantic import TypeAdapter, ValidationError
 
 from afoot_proto.home import Camera, Contact, Zones
 from afoot_runtime.errors import AfootError
-from afoot_runtime.settings import Delays, Expected, Models, NoMovement, Settings
+from afoot_runtime.settings import Delays, Expected, Models, Network, NoMovement, Settings
 
 MAX_BYTES = 64_000
 MAX_DEPTH = 12
 FROM_ENVIRONMENT = ("data_dir", "host", "port", "demo")
 LISTS, TIMES = ("notify", "ask", "urls"), ("day_starts", "day_ends", "at")
-SECTIONS = Settings, Camera, Zones, Contact, Delays, NoMovement, Expected, Models
+SECTIONS = Settings, Camera, Zones, Contact, Delays, NoMovement, Expected, Models, Network
 KEYS = [field.name for section in SECTIONS for field in fields(section)]
 
 
 def load_settings(path: Path | None) -> Settings:
-    """Relative `data_dir` and `models` paths in the file start from its folder."""
+    """Relative paths of `data_dir` and of models in the file start from its folder."""
     settings = Settings()
     if path:
         tree = _read(path)
         settings = _check(tree, str(path))
         models = Models(*(_beside(path, file) if file else None for file in vars(settings.models).values()))
         settings = replace(settings, models=models, data_dir=_beside(path, settings.data_dir))
+        if (network := settings.keypoints).is_file:
+            settings = replace(settings, keypoints=replace(network, model=str(_beside(path, Path(network.model)))))
     for key in FROM_ENVIRONMENT:
         if value := os.environ.get(name := f"AFOOT_{key.upper()}"):
             settings = replace(settings, **{key: getattr(_check({key: value}, name), key)})

@@ -1,11 +1,15 @@
 """What tracking asks of a pose network."""
 
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
 from afoot_keypoints.crop import Crop
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +18,7 @@ class Sighting:
     presence: float
     sharpness: float  # the mean peak of the joints' heat maps
     next_crop: Crop
+    found: np.ndarray | bool = True  # false for a joint that the network missed, whose place is only a guess
 
 
 class Backend(Protocol):
@@ -22,3 +27,16 @@ class Backend(Protocol):
 
     def look(self, image: np.ndarray, crop: Crop) -> Sighting:
         """The one person whom the crop is around."""
+
+
+@runtime_checkable
+class Batching(Protocol):
+    """A back end that gains from seeing several cameras' frames at once."""
+
+    batch: int  # the most frames
+
+    def warm_up(self) -> None:
+        """Get ready for batches of every size."""
+
+    def together(self, jobs: Sequence[Callable[[], Result]]) -> list[Future[Result]]:
+        """Run each job, which tracks one frame, to its end."""

@@ -11,10 +11,11 @@ IR_VERSION = 8
 
 
 class Graph:
-    """A network whose one input, `image`, is 1 x height x width x 3 bytes of RGB."""
+    """A network whose one input, `image`, is 1 x height x width x 3 bytes of RGB; if planar, n x 3 x those, floats."""
 
-    def __init__(self, height: int, width: int) -> None:
-        self._input = helper.make_tensor_value_info("image", TensorProto.UINT8, [1, height, width, 3])
+    def __init__(self, height: int | str, width: int | str, planar: bool = False) -> None:
+        shape: list[int | str] = ["n", 3, height, width] if planar else [1, height, width, 3]
+        self._input = helper.make_tensor_value_info("image", TensorProto.FLOAT if planar else TensorProto.UINT8, shape)
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
 
@@ -32,7 +33,7 @@ class Graph:
     def reshape(self, value: str, *shape: int) -> str:
         return self.op("Reshape", value, np.array(shape, np.int64))
 
-    def serialise(self, outputs: Mapping[str, tuple[str, Sequence[int]]]) -> bytes:
+    def serialise(self, outputs: Mapping[str, tuple[str, Sequence[int | str]]]) -> bytes:
         """The model with these outputs (name: value and shape), without the nodes that they don't need."""
         nodes = self._nodes + [helper.make_node("Identity", [value], [name]) for name, (value, _) in outputs.items()]
         needed, kept = set(outputs), []

@@ -8,16 +8,29 @@ from platformdirs import user_data_path
 
 
 @dataclass(frozen=True)
-class Model:
+class Kept:
     name: str
     purpose: str
     original: str  # the publisher's name for the file
-    sha256: str  # of the publisher's file
-    converter: str  # module:function, imported only when needed
 
     @property
     def path(self) -> Path:
         return model_folder() / f"{self.name}.onnx"
+
+
+@dataclass(frozen=True)
+class Model(Kept):
+    """One that Afoot fetches."""
+
+    sha256: str  # of the publisher's file
+    converter: str  # module:function, imported only when needed
+
+
+@dataclass(frozen=True)
+class Brought(Kept):
+    """One whose terms leave fetching it to the user."""
+
+    md5: str  # of the publisher's file, as OpenPose's build checks it
 
 
 DETECTOR = Model(
@@ -42,6 +55,24 @@ FURNITURE = Model(
     "afoot_keypoints.furniture.convert:detr_to_onnx",
 )
 MODELS = (DETECTOR, LANDMARKS, FURNITURE)
+OPENPOSE = {
+    "body25": Brought(
+        "openpose-body25",
+        "finds joints, on a GPU; non-commercial research only",
+        "pose_iter_584000.caffemodel",
+        "78287b57cf85fa89c03f1393d368e5b7",
+    ),
+    "coco": Brought(
+        "openpose-coco",
+        "finds joints, on a GPU; non-commercial research only",
+        "pose_iter_440000.caffemodel",
+        "5156d31f670511fce9b4e28b403f2939",
+    ),
+}
+
+
+def fetched_for(backend: str) -> tuple[Model, ...]:
+    return MODELS if backend == "blazepose" else (FURNITURE,)
 
 
 def model_folder() -> Path:

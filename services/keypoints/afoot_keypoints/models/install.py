@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 from pkgutil import resolve_name
 
-from afoot_keypoints.models.catalogue import MODELS, Model, model_folder
+from afoot_keypoints.models.catalogue import MODELS, Kept, Model, model_folder
 from afoot_runtime.errors import AfootError
 from afoot_runtime.files import replacing
 from afoot_runtime.inference import load_network
@@ -25,12 +25,12 @@ def install(file: Path) -> list[Model]:
     if not models:
         raise AfootError(f"{file.name} is cut off, damaged, or not a model that Afoot uses: its hash is unknown")
     for model in models:
-        _save(model, resolve_name(model.converter)(originals[model.sha256]))
+        save(model, resolve_name(model.converter)(originals[model.sha256]))
         load_network(model.path)  # compiles it now, so that the first analysis starts quickly
     return models
 
 
-def is_intact(model: Model) -> bool:
+def is_intact(model: Kept) -> bool:
     try:
         with model.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() == model.path.with_suffix(".sha256").read_text()
@@ -46,7 +46,7 @@ def _contents(file: Path) -> list[bytes]:
         return [wheel.read(part) for part in wheel.infolist() if part.filename in wanted and part.file_size < MAX_BYTES]
 
 
-def _save(model: Model, onnx: bytes) -> None:
+def save(model: Kept, onnx: bytes) -> None:
     try:
         model_folder().mkdir(parents=True, exist_ok=True)
         with replacing(model.path) as partial:

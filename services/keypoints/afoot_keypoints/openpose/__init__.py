@@ -1,0 +1,1 @@
+"""CMU's OpenPose networks on ONNX Runtime, without OpenPose or Caffe."""
