@@ -4,12 +4,12 @@ import sys
 
 import click
 
-from afoot.cli import analyze, assess, evaluate, models, reproduce, train, upkeep, watch
+from afoot.cli import analyze, assess, evaluate, models, reproduce, ros, train, upkeep, watch
 from afoot_runtime.errors import AfootError
 
 COMMANDS = [
     watch.demo, watch.watch, watch.service, analyze.analyze, assess.assess, evaluate.evaluate, train.train,
-    reproduce.reproduce, models.models, upkeep.doctor, upkeep.test_alert, upkeep.backup, upkeep.restore,
+    reproduce.reproduce, models.models, upkeep.doctor, upkeep.test_alert, upkeep.backup, upkeep.restore, ros.ros,
 ]  # fmt: skip
 
 

@@ -1,0 +1,2 @@
+uint32 person
+string name  # such as walking
