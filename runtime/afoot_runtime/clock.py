@@ -16,6 +16,11 @@ class Clock:
     def __call__(self) -> float:
         return self.observe(0)
 
+    @property
+    def ahead_s(self) -> float:
+        """Of the system's clock, which rules that depend on the time of day must follow."""
+        return max(0, self() - time.time())
+
     def observe(self, t_s: float) -> float:
         """Catch up with a time that has already been: one that is stored, or on another service's clock."""
         with self._lock:

@@ -4,37 +4,34 @@ import json
 import socket
 import sqlite3
 from contextlib import closing
+from itertools import product
 
 import pytest
 
+from afoot_alerts import courier
 from afoot_alerts.channels import open_channel
 from afoot_alerts.ledger import MIGRATIONS
 from afoot_alerts.service import AlertsService
 from afoot_alerts.troubles import digest
 from afoot_proto.commands import Command, Reply
-from afoot_proto.home import Contact, PageSettings
+from afoot_proto.home import DEMO_NAME, Contact, PageSettings
 from afoot_proto.incidents import Incident, Tick
 from afoot_runtime.bus import MemoryBus
 from afoot_runtime.errors import AfootError
 from afoot_runtime.settings import Settings
 from support.figures import down
+from support.household import SetClock
 from support.post import MailServer
 from support.servers import Webhook, eventually, free_port
 
 NOON_S = 1_799_064_000  # 4 January 2027, in UTC
 
 
-class Alerts:
+class Alerts(SetClock):
     def __init__(self, settings, t_s):
-        self.t_s = NOON_S + t_s
+        super().__init__(NOON_S + t_s)
         self.service = AlertsService(settings, self, MemoryBus(), all_start=False)
         self.service.configure(settings, PageSettings(link_key="key"))
-
-    def __call__(self):
-        return self.t_s
-
-    def observe(self, t_s):
-        self.t_s = max(self.t_s, t_s)
 
     def at(self, t_s, message=None):
         self.t_s = NOON_S + t_s
@@ -125,6 +122,55 @@ def test_an_unsent_alert_goes_to_the_corrected_address_and_not_again_to_the_othe
         eventually(lambda: not outbox(tmp_path))
         assert corrected.events() == [("on_floor", "alert")] and len(webhook.tries) == 1
     assert not any(b"-secret" in file.read_bytes() for file in tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("restart", [False, True], ids=["on the page", "in the file"])
+def test_an_address_that_is_added_during_an_incident_gets_its_alert_before_its_end(start, webhook, tmp_path, restart):
+    with Webhook() as second, Webhook() as untold:
+        alerts = start(contacts=(Contact("Ana", (webhook.url,)),))
+        alerts.down(10)
+        eventually(lambda: webhook.confirmed and not outbox(tmp_path))
+        contacts = Contact("Ana", (webhook.url, second.url)), Contact("Bo", (untold.url,))
+        if restart:
+            alerts = start(contacts=contacts, t_s=12)
+        for _ in range(2):
+            alerts.service.configure(Settings(contacts=contacts), PageSettings())
+        alerts.down(20, end_s=NOON_S + 19, outcome="rose")
+        eventually(lambda: not outbox(tmp_path))
+    for told in (webhook, second):
+        assert [post["event"] for post in told.tries] == ["alert", "resolved"]
+    assert not untold.tries
+
+
+def test_a_corrected_address_gets_no_ending_whose_alert_went_to_the_old_one(start, webhook, tmp_path):
+    with Webhook() as old:
+        alerts = start(old.url)
+        alerts.down(10)
+        eventually(lambda: old.confirmed and not outbox(tmp_path))
+        old.status = 500
+        alerts.down(20, end_s=NOON_S + 19, outcome="rose")
+        start(webhook.url, t_s=21)
+    assert not outbox(tmp_path) and not webhook.tries
+
+
+def test_a_dead_address_keeps_the_newest_incidents_whole_and_never_loses_an_open_one(
+    start, webhook, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(courier, "MAX_WAITING", 7)
+    webhook.status = 500
+    alerts = start(webhook.url)
+    alerts.down(10, "den", name="open")
+    for number in range(20):
+        alerts.down(11 + number, name=str(number), end_s=NOON_S + 10.5 + number, outcome="rose")
+    whole = {("open", "alert"), *product(("17", "18", "19"), ("alert", "resolved"))}
+    assert {row[1:3] for row in outbox(tmp_path)} == whole
+
+
+@pytest.mark.parametrize(("camera", "ends"), [(DEMO_NAME, True), ("room", False)])
+def test_removing_a_camera_ends_only_the_demos_fall(start, camera, ends):
+    alerts = start()
+    alerts.down(1, camera)
+    assert any(each.end_s for each in alerts.at(2) if isinstance(each, Incident)) == ends
 
 
 def test_while_the_database_cannot_be_written_alerts_go_out_and_commands_are_not_confirmed(start, webhook, tmp_path):

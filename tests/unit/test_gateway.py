@@ -69,6 +69,36 @@ def test_retention_keeps_the_last_days_on_record_and_open_incidents_whatever_the
     assert [each.id for each in history.newest(9)][::-1] == ["open", *kept] and not history.replay("2027-01-01")
 
 
+def test_over_its_limit_the_history_loses_its_oldest_spans_and_no_incident(tmp_path, monkeypatch):
+    monkeypatch.setattr("afoot_gateway.history.MAX_BYTES", 600_000)
+    history = History(tmp_path / "history.db")
+    history.save_incident(Incident("old", "on_floor", 1, 2, end_s=3))
+    for start_s in range(0, 60_000, 5000):
+        history.save_time(
+            [Span(t_s, "hall", 1, "posture", "lying", t_s + 1) for t_s in range(start_s, start_s + 5000)], {}
+        )
+        while history.thin():
+            pass
+    kept = [span.start_s for batch in history.all_spans() for span in batch]
+    assert kept == list(range(60_000 - len(kept), 60_000)) and 5000 < len(kept) < 30_000 and history.incident("old")
+    history.close()
+    assert (tmp_path / "history.db").stat().st_size < 900_000
+
+
+def test_an_incident_that_nobody_keeps_is_closed_but_not_while_the_service_that_it_names_is_failing():
+    stalled = Incident("deputy's", "service_stalled", 0, 0, service="alerts")
+    core, closed_s = GatewayCore(Settings(), 0, [stalled, Incident("lost", "on_floor", 0, 0)]), {}
+    for t_s in range(300):
+        for message in (
+            Tick(t_s),
+            Heartbeat("alerts", "", t_s, "is failing" if t_s < 200 else None),
+            Situation(t_s, ()),
+        ):
+            core.hear(message)
+        closed_s = {each.id: t_s for each in core.orphans()} | closed_s
+    assert closed_s == {"lost": 61, "deputy's": 261}
+
+
 @given(st.permutations([1, 2, 3, 3, 1]))
 def test_the_highest_revision_wins_in_any_order(tmp_path_factory, revisions):
     history = History(tmp_path_factory.mktemp("history") / "history.db")

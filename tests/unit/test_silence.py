@@ -27,7 +27,7 @@ def watch(*outages, seconds=400, jump_at=None, expected=False):
     for second in range(seconds):
         t_s = second + 86400 * (second >= (jump_at or seconds))
         dead = {part for part, when in outages if second in when}
-        for change in core(watchdog.findings(t_s, core.open.values())):
+        for change in core(watchdog.findings(t_s)):
             said += [(second, change.event, change.incident.camera or change.incident.service)] * bool(change.event)
         since_s = since_s if "hall" in dead else t_s
         news = [Heartbeat(name, name, t_s) for name in SERVICES if name not in dead]
@@ -75,7 +75,7 @@ def quiet_home(hours, start_hour=9, moves=(), away_at=None, watching=True):
         t_s = start_s + second
         if second == away_at:
             core(Command("away", "away", t_s))
-        changes = core(stillness.findings(t_s, watching, UTC))
+        changes = core(stillness.findings(t_s, watching, datetime.fromtimestamp(t_s, UTC).time()))
         said += [(round(second / 3600, 1), change.event) for change in changes if change.event in ("alert", "resolved")]
         if second in moves:
             stillness.hear(

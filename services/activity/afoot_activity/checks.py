@@ -4,7 +4,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 
 from afoot_proto.activities import Activities, CheckRequest, CheckResult, Verdict
 from afoot_proto.incidents import Tick
@@ -45,12 +45,15 @@ class Checks:
             raise AfootError(f"no activity is named {activity[:40]!r}; the model knows {', '.join(self.activities)}")
         return name
 
-    def __call__(self, message: Activities | Postures | Tick | CheckRequest) -> list[CheckResult]:
-        """Ticks run the schedule and end the looks, so a verdict comes with every camera off too."""
+    def __call__(self, message: Activities | Postures | Tick | CheckRequest, ahead_s: float = 0) -> list[CheckResult]:
+        """Ticks run the schedule and end the looks, so a verdict comes with every camera off too.
+
+        `ahead_s` is how far a tick is ahead of the system's clock, by which the schedule goes.
+        """
         if isinstance(message, CheckRequest):
             self._begin(message)
         elif isinstance(message, Tick):
-            for request in self._scheduled(message.t_s):
+            for request in self._scheduled(message.t_s, ahead_s):
                 self._begin(request)
         else:
             for check in self._open:
@@ -73,11 +76,13 @@ class Checks:
             self._heard.append(request.id)
             self._open.append(_Check(request))
 
-    def _scheduled(self, t_s: float) -> Iterator[CheckRequest]:
-        since_s, self._tick_s = max(min(self._tick_s, t_s - 1), t_s - LATE_S), t_s
-        for day in sorted({datetime.fromtimestamp(each, self.zone).date() for each in (since_s, t_s)}):
+    def _scheduled(self, t_s: float, ahead_s: float) -> Iterator[CheckRequest]:
+        until_s = t_s - ahead_s
+        since_s, self._tick_s = max(min(self._tick_s, until_s - 1), until_s - LATE_S), until_s
+        today = datetime.fromtimestamp(until_s, self.zone).date()
+        for day in (today - timedelta(1), today):  # a time that the clocks skip can come after midnight
             for each, activity in self._expected:
-                if since_s < datetime.combine(day, each.at, self.zone).timestamp() <= t_s:
+                if since_s < datetime.combine(day, each.at, self.zone).timestamp() <= until_s:
                     name = "-".join(filter(None, (f"{day}T{each.at:%H%M%S}", activity, each.camera)))
                     yield CheckRequest(name, activity, t_s, each.camera, each.ask)
 

@@ -45,7 +45,7 @@ class ActivityService(Service):
             case Postures() if message.camera in self._cameras:
                 yield from self._see(message)
             case Tick():
-                yield from self._checks(message)
+                yield from self._checks(message, self._clock.ahead_s)
                 if self._test:
                     yield from self._test.tick(message.t_s)
                 if message.t_s - self._said_s >= REPERTOIRE_S:
@@ -70,7 +70,7 @@ class ActivityService(Service):
         for said in core(postures):
             if not isinstance(said, Activities):
                 yield said
-            elif said.people or said.ended:
+                continue
+            if said.people or said.ended:
                 yield from (said, *self._checks(said))
-            if isinstance(said, Activities):
-                yield from habits(postures, said)
+            yield from habits(postures, said)

@@ -11,6 +11,7 @@ from afoot_runtime.metrics import DELIVERIES
 log = logging.getLogger(__name__)
 
 FIRST_RETRY_S = 1.0
+MAX_WAITING = 500  # beyond these, an address that has long been dead loses the oldest incidents that are over
 
 
 class Courier(threading.Thread):
@@ -26,15 +27,21 @@ class Courier(threading.Thread):
         self.problem: str | None = None
 
     @property
-    def pending(self) -> list[Delivery]:
+    def waiting(self) -> int:
+        return len(self._pending)
+
+    def has(self, incident: str) -> bool:
         with self._lock:
-            return list(self._pending)
+            return any(each.incident == incident for each in self._pending)
 
     def send(self, delivery: Delivery) -> None:
         """Its incident goes to the front, before old news that a channel which was down has missed."""
         with self._lock:
             self._pending.append(delivery)
             self._pending.sort(key=lambda each: each.incident != delivery.incident)
+            stale = self._stale()
+        for each in stale:
+            self._finish(each)
         self._wake.set()
 
     def stop(self) -> None:
@@ -45,9 +52,11 @@ class Courier(threading.Thread):
         retry_s = FIRST_RETRY_S
         while not self._stopping:
             self._wake.clear()
-            if not (pending := self.pending):
+            with self._lock:
+                first = next(iter(self._pending), None)
+            if not first:
                 self._wake.wait()
-            elif self._deliver(pending[0]):
+            elif self._deliver(first):
                 retry_s = FIRST_RETRY_S
             else:
                 self._wake.wait(retry_s)
@@ -67,7 +76,17 @@ class Courier(threading.Thread):
                 with self._lock:
                     self._pending.sort(key=lambda each: each.incident == delivery.incident)
                 return False
+        self._finish(delivery)
+        return True
+
+    def _stale(self) -> list[Delivery]:
+        if len(self._pending) <= MAX_WAITING:
+            return []
+        endings = (each for each in self._pending if each.event == "resolved")
+        oldest = min(endings, key=lambda each: each.due_s, default=None)
+        return [each for each in self._pending if oldest and each.incident == oldest.incident]
+
+    def _finish(self, delivery: Delivery) -> None:
         self._done(delivery)
         with self._lock:
-            self._pending.remove(delivery)
-        return True
+            self._pending = [each for each in self._pending if each is not delivery]

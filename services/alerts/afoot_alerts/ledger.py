@@ -4,7 +4,7 @@ import json
 import logging
 import sqlite3
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import astuple
@@ -14,7 +14,7 @@ from afoot_alerts.modes import Modes
 from afoot_alerts.notices import Delivery
 from afoot_proto.incidents import Incident
 from afoot_proto.schemas import adapter
-from afoot_runtime.database import Database
+from afoot_runtime.database import Database, as_json
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class Ledger:
         self.problem: str | None = None
 
     def modes(self) -> Modes:
-        return adapter(Modes).validate_json(self._note("modes") or "{}")
+        return adapter(Modes).validate_json(self._db.note("modes") or "{}")
 
     def recent(self, ended: int) -> list[Incident]:
         """The incidents that ended last, then the open ones."""
@@ -68,20 +68,18 @@ class Ledger:
             same = "id = ? AND json_extract(body, '$.revision') = ?"
             self._db.run(f"UPDATE incidents SET published = 1 WHERE {same}", incident.id, incident.revision)
 
-    def readdress(self, targets: Collection[str], kept: Collection[str]) -> None:
-        """What waited for an address that is gone goes to those that are new: they are likely its correction."""
-        if not targets:
-            return
-        before = json.loads(self._note("targets") or "[]")
-        orphans = [each for each in self.outbox() if each.target not in kept]
-        moved = [each.to(target) for each in orphans for target in targets if target not in before]
+    def targets(self) -> list[str]:
+        """The addresses that were told of incidents when the outbox was last readdressed."""
+        return json.loads(self._db.note("targets") or "[]")
+
+    def readdress(self, old: Iterable[Delivery], new: Iterable[Delivery], targets: list[str]) -> None:
         with self._lock:
-            self._deliveries |= {each.id: each for each in moved if each.event != "question"}
-            self._confirmed |= {each.id for each in orphans}
+            self._deliveries |= {each.id: each for each in new}
+            self._confirmed |= {each.id for each in old}
             self._write()
-        if before != list(targets):
+        if targets != self.targets():
             with self._trying():
-                self._db.run("INSERT OR REPLACE INTO notes VALUES ('targets', ?)", json.dumps(list(targets)))
+                self._db.save_note("targets", json.dumps(targets))
 
     def forget(self, before_s: float, scrub: bool = False) -> None:
         """The gateway keeps the history, so an incident that has ended and reached it is needed only briefly."""
@@ -97,17 +95,14 @@ class Ledger:
         try:
             with self._db.transaction() as db:
                 for each in self._incidents.values():
-                    row = each.id, each.start_s, each.end_s, adapter(Incident).dump_json(each).decode()
+                    row = each.id, each.start_s, each.end_s, as_json(each)
                     db.execute("INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, 0)", row)
                 db.executemany(
                     "INSERT OR IGNORE INTO outbox VALUES (?, ?, ?, ?, ?, ?)", map(astuple, self._deliveries.values())
                 )
                 db.executemany("DELETE FROM outbox WHERE id = ?", zip(self._confirmed))
                 if self._modes:
-                    db.execute(
-                        "INSERT OR REPLACE INTO notes VALUES ('modes', ?)",
-                        [adapter(Modes).dump_json(self._modes).decode()],
-                    )
+                    self._db.save_note("modes", as_json(self._modes))
         except sqlite3.Error as error:
             if not self.problem:
                 log.error("cannot store incidents (%s); alerts still go out", error)
@@ -124,9 +119,5 @@ class Ledger:
         except sqlite3.Error as error:
             log.debug("housekeeping failed: %s", error)
 
-    def _note(self, name: str) -> str | None:
-        return next((body for (body,) in self._db.run("SELECT body FROM notes WHERE name = ?", name)), None)
-
     def _select(self, clause: str, *values: object) -> list[Incident]:
-        rows = self._db.run(f"SELECT body FROM incidents {clause}", *values)
-        return [adapter(Incident).validate_json(body) for (body,) in rows]
+        return self._db.messages(Incident, f"SELECT body FROM incidents {clause}", *values)

@@ -18,6 +18,7 @@ class Modes:
     still_since_s: float | None = None
     dismissed: list[str] = field(default_factory=list)  # troubles that a user closed, until they have mended
     obeyed: list[str] = field(default_factory=list)  # the latest commands' ids
+    alerted: dict[str, list[str]] = field(default_factory=dict)  # for each open incident, the addresses' hashes
 
     def snooze(self, camera: str | None, t_s: float, seconds: float) -> None:
         """Ending the whole home's ends each room's too."""

@@ -3,6 +3,7 @@
 import logging
 import threading
 from dataclasses import dataclass
+from datetime import datetime
 
 from afoot_alerts.core import AlertsCore
 from afoot_alerts.escalation import Change
@@ -10,6 +11,7 @@ from afoot_alerts.post_office import addresses, send_test
 from afoot_alerts.pulse import Pulse
 from afoot_alerts.stillness import Stillness
 from afoot_alerts.teller import Message, Teller
+from afoot_alerts.troubles import moot
 from afoot_alerts.watchdog import BROKER
 from afoot_proto.activities import CheckResult
 from afoot_proto.commands import Command, Reply
@@ -68,7 +70,9 @@ class AlertsService(Teller):
             self._stillness.hear(message)
             changes += self._core(message, now_s)
         elif isinstance(message, Tick):
-            changes += self._core(self._stillness.findings(now_s, self._watchdog.sees, self._settings.zone))
+            changes += self._core(moot(self._core.open.values(), self._settings.cameras, now_s))
+            local = datetime.fromtimestamp(now_s - self._clock.ahead_s, self._settings.zone).time()
+            changes += self._core(self._stillness.findings(now_s, self._watchdog.sees, local))
             if self._pulse:
                 self._pulse.tick(now_s)
         return changes

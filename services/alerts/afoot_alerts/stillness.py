@@ -1,7 +1,7 @@
 """No movement anywhere in the home for too long. Only daytime in which some room is watched counts."""
 
 import math
-from datetime import datetime, tzinfo
+from datetime import time
 
 from afoot_alerts.modes import Modes
 from afoot_alerts.troubles import Findings, subject_of, trouble
@@ -26,12 +26,12 @@ class Stillness:
         if any(postures.t_s - person.moved_s < JUST_NOW_S for person in postures.people):
             self._moved = True
 
-    def findings(self, t_s: float, watching: bool, zone: tzinfo | None) -> Findings:
+    def findings(self, t_s: float, watching: bool, time_of_day: time) -> Findings:
         modes, limit_s = self._modes, 3600 * self._rule.hours
         passed_s, self._t_s = min(t_s - self._t_s, MAX_TICK_S), t_s
         if afresh := self._moved or modes.away_s is not None or SUBJECT in modes.dismissed or not limit_s:
             self._still_s, self._moved_s, self._moved = 0, t_s, False
-        elif watching and self._is_day(t_s, zone):
+        elif watching and self._is_day(time_of_day):
             self._still_s += passed_s
         modes.still_s = self._still_s // STORED_STEP_S * STORED_STEP_S
         modes.still_since_s = self._moved_s if modes.still_s else None
@@ -40,6 +40,6 @@ class Stillness:
         due = self._still_s >= limit_s
         return Findings(t_s, (trouble("no_movement", None, "", self._moved_s, t_s),) if due else (), frozenset())
 
-    def _is_day(self, t_s: float, zone: tzinfo | None) -> bool:
-        now, starts, ends = datetime.fromtimestamp(t_s, zone).time(), self._rule.day_starts, self._rule.day_ends
+    def _is_day(self, now: time) -> bool:
+        starts, ends = self._rule.day_starts, self._rule.day_ends
         return starts <= now < ends if starts < ends else not ends <= now < starts

@@ -8,6 +8,7 @@ from afoot_alerts import notices
 from afoot_alerts.core import REMEMBERED_ENDINGS, AlertsCore
 from afoot_alerts.escalation import Change
 from afoot_alerts.ledger import Ledger
+from afoot_alerts.notices import Delivery
 from afoot_alerts.post_office import PostOffice, addresses, check_addresses
 from afoot_alerts.watchdog import Watchdog
 from afoot_proto.commands import Command, Reply
@@ -41,7 +42,7 @@ class Teller(Service):
         if self._core.open:
             self._core.quiet_until_s = clock() + WAKING_S
         self._watchdog = Watchdog(self.name, list(services), settings.delays.silence_s, clock(), all_start)
-        self._post = PostOffice(self._ledger, clock)
+        self._post = PostOffice(self._ledger, clock, self._core.modes.alerted)
         self._outgoing: list[object] = [*self._ledger.unpublished()]
         self._replies: list[object] = []  # they wait until what they answer is stored
         self._tidied_s = -math.inf
@@ -54,6 +55,8 @@ class Teller(Service):
     def configure(self, settings: Settings, page: PageSettings) -> None:
         self._post.configure(settings, page.link_key)
         self._settings, self._core.contacts = settings, [contact.name for contact in settings.contacts]
+        now_s = self._clock()
+        self._send(list(self._post.catch_up(self._core.open.values(), now_s)), [], now_s)
 
     def __call__(self, message: Message) -> list[object]:
         now_s = message.t_s if isinstance(message, Tick) else self._clock()
@@ -70,11 +73,16 @@ class Teller(Service):
         self._ledger.close()
 
     def _tell(self, changes: list[Change], to_store: Iterable[Incident], now_s: float) -> None:
-        deliveries = [delivery for change in changes for delivery in self._post.address(change, now_s)]
-        self._ledger.record(to_store, deliveries, self._core.modes, now_s)
-        self._post.send(deliveries)  # even if the disk is full
+        self._send([each for change in changes for each in self._post.address(change, now_s)], to_store, now_s)
         for change in changes:
             self._log(change, now_s)
+
+    def _send(self, deliveries: list[Delivery], to_store: Iterable[Incident], now_s: float) -> None:
+        modes = self._core.modes
+        for name in modes.alerted.keys() - self._core.open.keys():
+            del modes.alerted[name]
+        self._ledger.record(to_store, deliveries, modes, now_s)
+        self._post.send(deliveries)  # even if the disk is full
 
     def _decide(self, message: Message, now_s: float) -> list[Change]:
         match message:
@@ -84,7 +92,7 @@ class Teller(Service):
                 if now_s - self._tidied_s >= DAY_S:
                     self._tidied_s = now_s
                     self._ledger.forget(now_s - DAY_S * min(KEEP_ENDED_DAYS, self._settings.keep_days))
-                return self._core(self._watchdog.findings(now_s, self._core.open.values()))
+                return self._core(self._watchdog.findings(now_s))
             case Command():
                 if message.action == "forget":
                     self._ledger.forget(message.t_s, scrub=True)

@@ -1,8 +1,10 @@
 """Incidents that last as long as a condition does: a silent camera or service, a home without movement."""
 
 import hashlib
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from afoot_proto.home import DEMO_NAME
 from afoot_proto.incidents import Incident, Kind
 
 
@@ -21,6 +23,13 @@ def subject(incident: Incident) -> str:
 
 def subject_of(kind: Kind, name: str | None = None) -> str:
     return f"{kind} {name or ''}"
+
+
+def moot(still_open: Iterable[Incident], cameras: Collection[str], t_s: float) -> Findings:
+    """What ends when its camera is removed. Someone on the floor does not, unless they were only the demo's figure."""
+    gone = (each for each in still_open if each.camera not in cameras)
+    ending = (each for each in gone if each.kind == "camera_offline" or each.camera == DEMO_NAME)
+    return Findings(t_s, (), frozenset(map(subject, ending)))
 
 
 def trouble(kind: Kind, name: str | None, cause: str, since_s: float, t_s: float) -> Incident:

@@ -4,9 +4,8 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from afoot_alerts.troubles import Findings, subject, subject_of, trouble
-from afoot_proto.home import DEMO_NAME
-from afoot_proto.incidents import Incident, Kind
+from afoot_alerts.troubles import Findings, subject_of, trouble
+from afoot_proto.incidents import Kind
 from afoot_proto.observations import CameraHealth, Postures
 from afoot_proto.status import EYES, FRESH_S, Heartbeat
 
@@ -62,7 +61,7 @@ class Watchdog:
                 )
             camera.cause = message.problem
 
-    def findings(self, t_s: float, still_open: Collection[Incident]) -> Findings:
+    def findings(self, t_s: float) -> Findings:
         everything = self._broker, *self._services.values(), *self._cameras.values()
         gap_s, self._t_s = t_s - self._t_s, t_s
         for each in everything:
@@ -74,14 +73,12 @@ class Watchdog:
             elif self._has_mended(each):
                 each.bad_since_s = math.inf
         mended = {subject_of(each.kind, each.name) for each in everything if self._has_mended(each)}
-        moot = [each for each in still_open if each.kind == "camera_offline" or each.camera == DEMO_NAME]
-        removed = {subject(each) for each in moot if each.camera not in self._cameras}
         troubles = [
             trouble(each.kind, each.name, self._cause(each), each.bad_since_s, t_s)
             for each in self._suspects()
             if not self._is_fresh(each) and t_s - each.bad_since_s >= self._patience_s(each)
         ]
-        return Findings(t_s, tuple(troubles), frozenset(mended | removed))
+        return Findings(t_s, tuple(troubles), frozenset(mended))
 
     def _is_fresh(self, watched: _Watched) -> bool:
         return watched.heard and self._t_s - watched.good_s < FRESH_S

@@ -11,12 +11,20 @@ from afoot_proto.activities import CheckResult
 from afoot_proto.catalogue import BY_KIND
 from afoot_proto.incidents import Incident
 from afoot_proto.mobility import Assessment, Habit
-from afoot_proto.schemas import adapter
-from afoot_runtime.database import Database
+from afoot_runtime.database import Database, as_json
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 LONGEST_SPAN_S = 3600
 MAX_REPLAYS = 2000  # about 60 MB
+MAX_BYTES = 500_000_000  # a usual year takes a quarter of it, but a posture that flickers could take gigabytes
+# What goes when that is reached, the least valuable first. Each deletes a batch that takes a moment at most.
+THINNINGS = (
+    "DELETE FROM spans WHERE start_s <= (SELECT max(start_s) FROM (SELECT start_s FROM spans ORDER BY 1 LIMIT 5000))",
+    "DELETE FROM snapshots WHERE rowid IN (SELECT rowid FROM snapshots ORDER BY rowid LIMIT 1000)",
+    "DELETE FROM replays WHERE rowid IN (SELECT rowid FROM replays ORDER BY rowid LIMIT 10)",
+    "DELETE FROM incidents WHERE id IN (SELECT id FROM incidents WHERE end_s IS NOT NULL ORDER BY start_s LIMIT 100)",
+    "DELETE FROM results WHERE rowid IN (SELECT rowid FROM results ORDER BY rowid LIMIT 100)",
+)
 
 Result = TypeVar("Result", Assessment, CheckResult)
 
@@ -45,16 +53,15 @@ def day_bounds(day: date, zone: tzinfo | None) -> tuple[float, float]:
 class History:
     def __init__(self, path: Path) -> None:
         self._db = Database(path, MIGRATIONS)
-        self._db.run("PRAGMA foreign_keys = ON")
+        self.note, self.save_note = self._db.note, self._db.save_note
 
     def save_incident(self, incident: Incident) -> None:
         """An older revision, delivered late or again, changes nothing."""
-        body = adapter(Incident).dump_json(incident).decode()
         self._db.run(
             "INSERT INTO incidents VALUES (?1, ?2, ?3, ?4, ?5) "
             "ON CONFLICT DO UPDATE SET end_s = ?3, revision = ?4, body = ?5 WHERE revision < ?4 "
             "OR (revision = ?4 AND end_s IS NULL)",
-            incident.id, incident.start_s, incident.end_s, incident.revision, body,
+            incident.id, incident.start_s, incident.end_s, incident.revision, as_json(incident),
         )  # fmt: skip
 
     def incident(self, name: str) -> Incident | None:
@@ -122,25 +129,19 @@ class History:
         return self._db.run("SELECT day, kind, round(total / count, 2), count FROM habits")
 
     def save_result(self, result: Assessment | CheckResult) -> None:
-        row = BY_KIND[type(result)].name, result.id, result.t_s, adapter(type(result)).dump_json(result).decode()
+        row = BY_KIND[type(result)].name, result.id, result.t_s, as_json(result)
         self._db.run("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?)", *row)
 
     def results(self, kind: type[Result], limit: int, name: str | None = None) -> list[Result]:
         """Newest first."""
         query = "SELECT body FROM results WHERE kind = ?1 AND (?2 IS NULL OR id = ?2) ORDER BY t_s DESC LIMIT ?3"
-        return [adapter(kind).validate_json(body) for (body,) in self._db.run(query, BY_KIND[kind].name, name, limit)]
+        return self._db.messages(kind, query, BY_KIND[kind].name, name, limit)
 
     def log_snapshot(self, t_s: float, camera: str, who: str, refusal: str | None) -> None:
         self._db.run("INSERT INTO snapshots VALUES (?, ?, ?, ?)", t_s, camera, who, refusal)
 
     def snapshots(self, limit: int) -> list[tuple[float, str, str, str | None]]:
         return self._db.run("SELECT * FROM snapshots ORDER BY rowid DESC LIMIT ?", limit)
-
-    def note(self, name: str) -> str | None:
-        return next((body for (body,) in self._db.run("SELECT body FROM notes WHERE name = ?", name)), None)
-
-    def save_note(self, name: str, body: str) -> None:
-        self._db.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", name, body)
 
     def prune(self, keep_days: int, zone: tzinfo | None) -> None:
         """Days are counted among those on record, so a clock that is set years ahead deletes nothing."""
@@ -151,6 +152,11 @@ class History:
             self._delete_before(day_bounds(date.fromisoformat(days[0]), zone)[0], days[0])
         newest = "SELECT rowid FROM replays ORDER BY rowid DESC LIMIT 1 OFFSET ?"
         self._db.run(f"DELETE FROM replays WHERE rowid <= ({newest})", MAX_REPLAYS)
+
+    def thin(self) -> bool:
+        """If it is over its limit, delete a batch of the oldest rows. True if any went."""
+        with self._db.transaction() as db:
+            return self._db.used_bytes() > MAX_BYTES and any(db.execute(each).rowcount for each in THINNINGS)
 
     def delete_all(self) -> None:
         """All but the open incidents, the settings and the logins."""
@@ -171,5 +177,4 @@ class History:
             db.execute("DELETE FROM habits WHERE day < ?", [day])
 
     def _incidents(self, clause: str, *values: object) -> list[Incident]:
-        rows = self._db.run(f"SELECT body FROM incidents {clause}", *values)
-        return [adapter(Incident).validate_json(body) for (body,) in rows]
+        return self._db.messages(Incident, f"SELECT body FROM incidents {clause}", *values)

@@ -10,6 +10,7 @@ from afoot_gateway.history import History
 from afoot_proto.home import PageSettings
 from afoot_proto.schemas import adapter
 from afoot_runtime.bus import Bus
+from afoot_runtime.database import as_json
 from afoot_runtime.settings import Settings
 
 NOTE = "settings"
@@ -30,6 +31,6 @@ class SavedSettings:
             # A time, not a count: after a restore, a count would come round again with other content.
             page = replace(edit(self.page), revision=max(time.time_ns() // 1_000_000, self.page.revision + 1))
             Settings().over(page)
-            self._history.save_note(NOTE, adapter(PageSettings).dump_json(page).decode())
+            self._history.save_note(NOTE, as_json(page))
             self.page = page
             self._bus.publish(page)

@@ -198,6 +198,9 @@ class GatewayService(Service):
         if t_s - self._saved_s >= SAVE_EVERY_S:
             self._saved_s = t_s
             self.save_diary()
+            with self._storing():
+                if self.history.thin():
+                    self._saved_s = -math.inf  # the next batch goes with the next tick
         if t_s - self._pruned_s >= PRUNE_EVERY_S:
             self._pruned_s = t_s
             with self._storing():

@@ -51,6 +51,15 @@ function busily(action, complain) {
   };
 }
 
+export const card = (heading, ...content) => el("section", { class: "card" }, el("h2", {}, heading), content);
+
+export const axis = (labels) =>
+  el(
+    "div",
+    { class: "axis" },
+    labels.map((label) => el("span", {}, label)),
+  );
+
 export const button = (label, action, attributes = {}) =>
   el("button", { type: "button", onclick: busily(action, toast), ...attributes }, label);
 

@@ -1,7 +1,7 @@
 // A day's timeline, the weeks' totals, and past incidents.
 
 import { get } from "./api.js";
-import { button, el, fill, toast } from "./dom.js";
+import { axis, button, card, el, fill, toast } from "./dom.js";
 import { LEVELS, clock, dateAndClock, dayName, headingOf, length, levelOf, plain, sentence } from "./words.js";
 
 const WEEKS = 8;
@@ -24,18 +24,11 @@ export async function history() {
   ];
 }
 
-const card = (heading, ...content) => el("section", { class: "card" }, el("h2", {}, heading), content);
 const key = (names) =>
   el(
     "p",
     {},
     Object.entries(names).map(([name, label]) => el("span", { class: `key ${name}` }, el("span", {}, label))),
-  );
-const axis = (labels) =>
-  el(
-    "div",
-    { class: "axis" },
-    labels.map((label) => el("span", {}, label)),
   );
 const chart = (label, width, height, heightPx, ...shapes) =>
   el(

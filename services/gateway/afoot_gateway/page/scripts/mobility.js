@@ -2,7 +2,7 @@
 
 import { call, get } from "./api.js";
 import { checking } from "./checking.js";
-import { button, choice, el, field, fill, form, update } from "./dom.js";
+import { axis, button, card, choice, el, field, fill, form, update } from "./dom.js";
 import { draw, stage } from "./figure.js";
 import { live } from "./live.js";
 import { dateAndClock, dayName, plain, sentence } from "./words.js";
@@ -34,8 +34,6 @@ const HABITS = {
 const PHASES = { waiting: "Ready: begin when you like", not_visible: "Nobody is in view" };
 const POLL_MS = 400;
 const MAX_VIDEO_MB = 300;
-
-const card = (heading, ...content) => el("section", { class: "card" }, el("h2", {}, heading), content);
 
 export async function mobility(leaving) {
   const past = el("div", { class: "stack" });
@@ -165,12 +163,13 @@ function trends(results, habits) {
       el("p", { class: "soft" }, "Test results will show here, beside the everyday walking pace and time to stand up."),
     );
   const times = series.flatMap(([, , points]) => points.map(([at]) => Date.parse(at)));
+  const [first, last] = [Math.min(...times), Math.max(...times)];
   return card(
     "Over the months",
     el(
       "div",
       { class: "rooms" },
-      series.map((each) => trend(...each, Math.min(...times), Math.max(...times))),
+      series.map((each) => trend(...each, first, last)),
     ),
   );
 }
@@ -193,10 +192,6 @@ function trend(name, unit, points, first, last) {
     el("h3", {}, name),
     el("small", {}, `Latest: ${latest}. Highest: ${most.toFixed(1)}.`),
     el("svg", { class: "chart on_foot", viewBox: "0 0 300 100", role: "img", "aria-label": label }, points.map(dot)),
-    el(
-      "div",
-      { class: "axis" },
-      [first, last].map((time) => el("span", {}, dayName(time))),
-    ),
+    axis([first, last].map((time) => dayName(time))),
   );
 }

@@ -82,7 +82,7 @@ export async function zones(leaving, name) {
     el(
       "p",
       { class: "soft" },
-      "Drag across the picture to draw. A snapshot is given only while the room is empty, and is not kept.",
+      "Drag across the picture to draw. A snapshot is a rough sketch of the empty room, and is not kept.",
     ),
     el("div", {}, button("Take a snapshot", snapshot)),
     [outcome, kinds, canvas, list],

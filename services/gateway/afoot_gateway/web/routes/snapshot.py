@@ -1,4 +1,4 @@
-"""The one route that gives a picture: of an empty room, to draw zones on."""
+"""The one route that gives a picture: a sketch of an empty room, to draw zones on."""
 
 import asyncio
 import base64
