@@ -7,7 +7,8 @@ import av
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from afoot_capture.pictures import MAX_PIXELS, Picture
+from afoot_capture.pictures import Picture
+from afoot_capture.recordings import DECODER_LIMITS
 from afoot_runtime import urls
 from afoot_runtime.errors import AfootError
 
@@ -63,16 +64,16 @@ class LiveCamera:
         options = NETWORK_OPTIONS | (RTSP_OPTIONS if last.startswith("rtsp") else {})
         for url in likelier:
             try:
-                return av.open(url, container_options=options, timeout=TIME_OUTS_S)
+                return av.open(url, options=DECODER_LIMITS, container_options=options, timeout=TIME_OUTS_S)
             except av.HTTPUnauthorizedError:
                 continue
-        return av.open(last, container_options=options, timeout=TIME_OUTS_S)
+        return av.open(last, options=DECODER_LIMITS, container_options=options, timeout=TIME_OUTS_S)
 
     def _pictures(self, container: InputContainer) -> Iterator[Picture]:
         if not container.streams.video or not container.streams.video[0].codec_context:
             raise AfootError("it sends no video")
         stream, reformatter = container.streams.video[0], VideoReformatter()
-        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+        stream.codec_context.options = dict(DECODER_LIMITS)
         stream.codec_context.thread_count = 1  # more threads hold frames back
         t_s = stamp_s = behind_s = 0.0
         decoded_s, skipping = self._clock(), False
