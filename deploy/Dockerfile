@@ -2,6 +2,11 @@ FROM python:3.11.13-slim-bookworm AS build
 RUN python -m venv /opt/afoot
 COPY deploy/requirements.txt /tmp/
 RUN /opt/afoot/bin/pip install --no-cache-dir --disable-pip-version-check --requirement /tmp/requirements.txt
+# gpu.yml names ONNX Runtime for CUDA here. It shares its files with the CPU's, which must go first.
+ARG CUDA_PACKAGES=""
+RUN if [ -n "$CUDA_PACKAGES" ]; then set -f \
+    && /opt/afoot/bin/pip uninstall --yes onnxruntime \
+    && /opt/afoot/bin/pip install --no-cache-dir --disable-pip-version-check $CUDA_PACKAGES; fi
 COPY . /tmp/afoot
 RUN /opt/afoot/bin/pip install --no-cache-dir --disable-pip-version-check --no-deps /tmp/afoot
 

@@ -1,9 +1,10 @@
 """ONNX models on an NVIDIA GPU, or an error: each of ONNX Runtime's quiet ways back to the CPU is closed."""
 
+import ctypes
 import io
+import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,19 @@ from afoot_runtime.errors import AfootError
 from afoot_runtime.inference import first_line
 
 PROVIDER = "CUDAExecutionProvider"
-INSTALL = "pip uninstall -y onnxruntime && pip install --force-reinstall 'onnxruntime-gpu[cuda,cudnn]'"
+PACKAGE = "'onnxruntime-gpu[cuda,cudnn]'"
+INSTALL = f"pip uninstall -y onnxruntime onnxruntime-gpu && pip install {PACKAGE}"  # the two share their files
+NOT_LOADED = "CUDA's libraries did not load, or lack one of its layers"
 OR_CPU = "or set 'device: cpu' under 'keypoints'"
 
 
 def session(path: Path, shape: Sequence[int], gpu: int, half: bool) -> Any:
     """For inputs of one shape. Inputs and outputs stay float32."""
     onnxruntime = _runtime()
+    driver = f"NVIDIA's driver for CUDA {getattr(onnxruntime, 'cuda_version', '')}"
+    if gpu >= (count := gpu_count()):
+        advice = f"Install {driver}, and for Docker NVIDIA's Container Toolkit" if not count else "Name another"
+        raise AfootError(f"GPU {gpu} is asked for, but {count or 'none'} can be found. {advice}, {OR_CPU}")
     model = fixed_model(path, shape, half)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
@@ -29,11 +36,19 @@ def session(path: Path, shape: Sequence[int], gpu: int, half: bool) -> Any:
         opened.disable_fallback()
         if PROVIDER in opened.get_providers():
             return opened
-        cause = "CUDA's libraries did not load"
+        cause = NOT_LOADED
     except Exception as error:  # its errors share no narrower base class
-        cause = first_line(error)
-    needs = f"NVIDIA's driver for CUDA {getattr(onnxruntime, 'cuda_version', '')} and 'onnxruntime-gpu[cuda,cudnn]'"
-    raise AfootError(f"GPU {gpu} cannot run {path.name} ({cause}). Check nvidia-smi, install {needs}, {OR_CPU}")
+        cause = NOT_LOADED if "fallback to CPU" in str(error) else first_line(error)
+    raise AfootError(f"GPU {gpu} cannot run {path.name} ({cause}). Install {driver} and {PACKAGE}, {OR_CPU}")
+
+
+def gpu_count() -> int:
+    """From the driver itself: ONNX Runtime lists CUDA wherever it was built with it."""
+    try:
+        driver, count = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"), ctypes.c_int()
+    except OSError:
+        return 0
+    return 0 if driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count)) else count.value
 
 
 def fixed_model(path: Path, shape: Sequence[int], half: bool) -> bytes:
@@ -50,7 +65,6 @@ def fixed_model(path: Path, shape: Sequence[int], half: bool) -> bytes:
         raise AfootError(f"{path}: {'not an ONNX model of pictures' if path.exists() else 'no such file'}") from None
 
 
-@cache
 def _runtime() -> Any:
     import onnxruntime
 
