@@ -44,6 +44,9 @@ def ros(arguments: tuple[str, ...], config: Path | None, data_dir: Path | None) 
         raise AfootError(f"{wrong}: write an argument as NAME:=VALUE, such as image:=/camera/color/image_raw")
     settings = live_settings(config, data_dir)
     values = {"afoot": _own_command(), "data_dir": settings.data_dir.absolute(), "port": settings.port}
+    if settings.host not in ("127.0.0.1", "0.0.0.0"):
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        values["url"] = f"http://{host}:{settings.port}"
     if path := settings_path(config):
         values["config"] = path.absolute()
     with tempfile.TemporaryFile("w") as file:

@@ -10,14 +10,15 @@ import rospy
 from std_msgs.msg import String
 from std_srvs.srv import Empty, EmptyResponse
 
-from afoot_ros import msg, srv
+import afoot_ros.msg as msg
+import afoot_ros.srv as srv
 from afoot_ros.api import Api, ApiError
 
 POLL_S = 0.25
 CHECK_S = 45.0  # Afoot looks for 30 s
 OPEN_CHECKS = 100  # as many as Afoot runs at once, so that ours is among the newest
 STORED_S = 10.0  # from the last news of a test until its result must be listed
-NO_TRIAL = {"complete": False, "total_s": None, "phases": [], "note": "nobody was seen to take the test"}
+NO_TRIAL: dict[str, Any] = {"complete": False, "phases": [], "note": "nobody was seen to take the test"}
 
 
 class Services:

@@ -8,7 +8,7 @@ from typing import Any
 
 import rospy
 
-from afoot_ros import msg
+import afoot_ros.msg as msg
 
 QUEUE = 32  # a message for each of Afoot's cameras may be sent at once
 
@@ -52,7 +52,7 @@ class Topics:
 
     def _publish(self, status: str, summary: str, lost: bool) -> None:
         state, now = self._last, rospy.Time.from_sec(time.time())  # Afoot's times are never simulated ones
-        if (line := f"Afoot: {status} {summary}") != self._said:
+        if (line := f"{status}: {summary}" if summary else status) != self._said:
             self._said = line
             (rospy.loginfo if status == msg.Status.WELL else rospy.logwarn)(line)
         self._status.publish(now, status, summary)
