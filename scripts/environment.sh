@@ -18,6 +18,7 @@ install_afoot() {
 install_servers() {
     install_programs ffmpeg mosquitto prometheus chromium rabbitmq-server
     install_mediamtx
+    install_ros
     # Debian's RabbitMQ is 3.10. Where conda-forge is at hand, the tests run version 4 too.
     if command -v micromamba >/dev/null && [ ! -d "$ROOT/.tools/rabbitmq/lib" ]; then
         micromamba create --yes --quiet --prefix "$ROOT/.tools/rabbitmq" --channel conda-forge 'rabbitmq-server>=4'
@@ -25,21 +26,38 @@ install_servers() {
 }
 
 install_programs() {
-    local program missing=() as_root=(env DEBIAN_FRONTEND=noninteractive RUNLEVEL=1)
+    local program missing=()
     for program in "$@"; do
         command -v "$program" >/dev/null || missing+=("$program")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     if command -v apt-get >/dev/null; then
-        [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
-        "${as_root[@]}" apt-get update -qq
-        "${as_root[@]}" apt-get install -y -qq --no-install-recommends fonts-dejavu-core "${missing[@]}" >/dev/null
+        apt_install fonts-dejavu-core "${missing[@]}"
     elif command -v brew >/dev/null; then
         brew install "${missing[@]/rabbitmq-server/rabbitmq}"
     else
         echo "Install ${missing[*]}, then run this again." >&2
         return 1
     fi
+}
+
+apt_install() {
+    local as_root=(env DEBIAN_FRONTEND=noninteractive RUNLEVEL=1)
+    [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
+    [ -n "${APT_UPDATED:-}" ] || "${as_root[@]}" apt-get update -qq
+    APT_UPDATED=1
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# Debian's ROS 1, unless another is sourced. Where there is none to be had, the bridge's test skips.
+install_ros() {
+    local packages=(
+        catkin cmake g++ make python3-pil python3-roslaunch python3-rospy python3-sensor-msgs python3-std-srvs
+        ros-message-generation
+    )
+    [[ "$(command -v roslaunch)" =~ ^(/usr)?(/bin/roslaunch)?$ ]] && command -v apt-get >/dev/null || return 0
+    dpkg --status "${packages[@]}" >/dev/null 2>&1 && return
+    apt_install "${packages[@]}" || echo "ROS 1 could not be installed; see docs/ros.md." >&2
 }
 
 # From conda-forge where micromamba is present, else from its makers' release.
