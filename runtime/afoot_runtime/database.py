@@ -1,5 +1,6 @@
 """SQLite, with numbered migrations."""
 
+import logging
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ from typing import Any, TypeVar
 
 from afoot_proto.schemas import adapter
 from afoot_runtime.errors import AfootError
+
+log = logging.getLogger(__name__)
 
 PRAGMAS = (
     "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; "
@@ -55,8 +58,14 @@ class Database:
             return db.execute(statement, values).fetchall()
 
     def messages(self, kind: type[Message], query: str, *values: object) -> list[Message]:
-        """From a query for one column of JSON."""
-        return [adapter(kind).validate_json(body) for (body,) in self.run(query, *values)]
+        """From a query for one column of JSON. A row that cannot be read is left out, so that the rest still work."""
+        found = []
+        for (body,) in self.run(query, *values):
+            try:
+                found.append(adapter(kind).validate_json(body))
+            except ValueError:
+                log.warning("a stored %s cannot be read, and is left out", kind.__name__)
+        return found
 
     def note(self, name: str) -> str | None:
         """From the table `notes`, which each database has for what there is only one of."""

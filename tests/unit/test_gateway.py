@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
@@ -9,6 +11,7 @@ from afoot_gateway.core import GatewayCore
 from afoot_gateway.diary import Diary
 from afoot_gateway.entities import slug
 from afoot_gateway.history import History, Span, day_bounds
+from afoot_gateway.recorder import Recorder
 from afoot_proto.home import Camera
 from afoot_proto.incidents import Incident, Tick
 from afoot_proto.observations import CameraHealth, PersonPosture, Postures
@@ -83,6 +86,25 @@ def test_over_its_limit_the_history_loses_its_oldest_spans_and_no_incident(tmp_p
     assert kept == list(range(60_000 - len(kept), 60_000)) and 5000 < len(kept) < 30_000 and history.incident("old")
     history.close()
     assert (tmp_path / "history.db").stat().st_size < 900_000
+
+
+def test_a_diary_that_cannot_be_saved_is_a_problem_until_it_is(tmp_path):
+    recorder = Recorder(history := History(tmp_path / "history.db"))
+    recorder.tick(1, Settings())
+    with closing(sqlite3.connect(tmp_path / "history.db")) as blocker:
+        blocker.execute("BEGIN EXCLUSIVE")
+        recorder.hear(seen(40))
+        recorder.tick(40, Settings())
+        assert recorder.problem
+    recorder.tick(80, Settings())
+    assert not recorder.problem and history.days()[0].lying_s > 0
+
+
+def test_a_row_that_cannot_be_read_hides_no_other(tmp_path):
+    history = History(tmp_path / "history.db")
+    for name, number in (("spoilt", float("nan")), ("good", 1)):
+        history.save_incident(Incident(name, "on_floor", 1, 2, numbers={"clarity": number}))
+    assert [each.id for each in history.still_open()] == ["good"]
 
 
 def test_an_incident_that_nobody_keeps_is_closed_but_not_while_the_service_that_it_names_is_failing():

@@ -10,6 +10,11 @@ EMPTY_S = 60.0  # a home that has been empty for this long has been left
 REMEMBERED_COMMANDS = 100
 
 
+def later(t_s: float, seconds: float) -> float:
+    """A delay that is set to a huge number, to mean never, must still give a time that can be stored."""
+    return min(t_s + seconds, 1e10)
+
+
 @dataclass
 class Modes:
     snoozes: list[Snooze] = field(default_factory=list)
@@ -24,7 +29,7 @@ class Modes:
         """Ending the whole home's ends each room's too."""
         self.snoozes = [each for each in self.snoozes if each.camera != camera and (camera is not None or seconds)]
         if seconds:
-            self.snoozes.append(Snooze(camera, t_s + min(seconds, MAX_SNOOZE_S)))
+            self.snoozes.append(Snooze(camera, later(t_s, min(seconds, MAX_SNOOZE_S))))
 
     def snoozed_until_s(self, camera: str | None) -> float:
         return max((each.until_s for each in self.snoozes if each.camera in (None, camera)), default=0)

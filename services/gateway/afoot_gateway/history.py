@@ -16,7 +16,7 @@ from afoot_runtime.database import Database, as_json
 MIGRATIONS = Path(__file__).parent / "migrations"
 LONGEST_SPAN_S = 3600
 MAX_REPLAYS = 2000  # about 60 MB
-MAX_BYTES = 500_000_000  # a usual year takes a quarter of it, but a posture that flickers could take gigabytes
+MAX_BYTES = 500_000_000  # a usual year takes a seventh of it, but a posture that flickers could take gigabytes
 # What goes when that is reached, the least valuable first. Each deletes a batch that takes a moment at most.
 THINNINGS = (
     "DELETE FROM spans WHERE start_s <= (SELECT max(start_s) FROM (SELECT start_s FROM spans ORDER BY 1 LIMIT 5000))",
@@ -145,11 +145,9 @@ class History:
 
     def prune(self, keep_days: int, zone: tzinfo | None) -> None:
         """Days are counted among those on record, so a clock that is set years ahead deletes nothing."""
-        days = [
-            day for (day,) in self._db.run("SELECT day FROM days ORDER BY day DESC LIMIT 2 OFFSET ?", keep_days - 1)
-        ]
-        if len(days) == 2:
-            self._delete_before(day_bounds(date.fromisoformat(days[0]), zone)[0], days[0])
+        if len(days := self.days()) > keep_days:
+            first = days[-keep_days].day
+            self._delete_before(day_bounds(date.fromisoformat(first), zone)[0], first)
         newest = "SELECT rowid FROM replays ORDER BY rowid DESC LIMIT 1 OFFSET ?"
         self._db.run(f"DELETE FROM replays WHERE rowid <= ({newest})", MAX_REPLAYS)
 

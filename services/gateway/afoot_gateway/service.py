@@ -1,21 +1,17 @@
 """The gateway service: the core and the history, shared between the bus, HTTP and Home Assistant."""
 
 import asyncio
-import logging
 import math
 import secrets
-import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from typing import Any, get_args
 
 from afoot_gateway.core import GatewayCore, News
-from afoot_gateway.diary import Diary
 from afoot_gateway.history import History
 from afoot_gateway.listeners import Listeners
-from afoot_gateway.replays import Replays
+from afoot_gateway.recorder import Recorder
 from afoot_gateway.replies import FiguresReply, StateReply
 from afoot_gateway.saved_settings import SavedSettings
 from afoot_proto.activities import Activities, CheckResult, Repertoire
@@ -31,10 +27,7 @@ from afoot_runtime.clock import Clock
 from afoot_runtime.service import Confirmed, NotNowError, Service
 from afoot_runtime.settings import Settings
 
-log = logging.getLogger(__name__)
-
 UNHEARD_S = 5.0
-SAVE_EVERY_S, PRUNE_EVERY_S = 30.0, 3600.0
 
 Finding = Assessment | CheckResult | Habit | TestProgress | Repertoire
 Message = News | Finding | Incident | Reply | Snapshot | Confirmed
@@ -54,15 +47,14 @@ class GatewayService(Service):
         self.on_unheard: list[Callable[[Command], None]] = []
         self._calls: dict[str, Command] = {}  # for help, which alerts has not confirmed yet
         self._core = GatewayCore(settings, clock(), self.history.still_open())
-        self._diary, self._replays = Diary(), Replays()
+        self._recorder = Recorder(self.history)
         self._lock = threading.RLock()
-        self._saved_s = self._pruned_s = self._resent_s = self._forgotten_s = -math.inf
+        self._resent_s = self._forgotten_s = -math.inf
         self._revision: int | None = None
-        self._problem: str | None = None
 
     @property
     def problem(self) -> str | None:
-        return self._problem
+        return self._recorder.problem
 
     @contextmanager
     def core(self) -> Iterator[GatewayCore]:
@@ -86,7 +78,7 @@ class GatewayService(Service):
 
     def replay(self, incident: Incident) -> bytes | None:
         with self._lock:
-            return self.history.replay(incident.id) or self._replays.so_far(incident)
+            return self.history.replay(incident.id) or self._recorder.replays.so_far(incident)
 
     def command(self, action: Action, **details: Any) -> Command:
         return Command(secrets.token_hex(8), action, self.clock(), **details)
@@ -106,14 +98,13 @@ class GatewayService(Service):
         return None
 
     def save_diary(self) -> None:
-        with self._lock, suppress(NotNowError), self._storing():
-            self.history.save_time(*self._diary.unsaved())
-            self._diary.saved()
+        with self._lock:
+            self._recorder.save_diary()
 
     def forget(self) -> None:
         with self._lock:
-            self._diary, self._replays, self._forgotten_s = Diary(), Replays(), self.clock()
-            self.history.delete_all()
+            self._forgotten_s = self.clock()
+            self._recorder.forget()
 
     def __call__(self, message: Message) -> list[PageSettings]:
         with self.core() as core:
@@ -126,9 +117,8 @@ class GatewayService(Service):
                     self.listeners.tell(message)
 
     def close(self) -> None:
-        self.save_diary()
-        with suppress(NotNowError):
-            self._save_replays(math.inf)
+        with self._lock:
+            self._recorder.finish()
         self.history.close()
 
     def _hear(self, core: GatewayCore, message: Message) -> list[PageSettings]:
@@ -146,28 +136,25 @@ class GatewayService(Service):
                 for incident in (*message.incidents, *core.orphans()):
                     self._take(incident)
             case Postures() if message.camera in core.settings.cameras:
-                self._diary.hear(message)
-                self._replays.hear(message)
+                self._recorder.hear(message)
                 metrics.LATENCY_SECONDS.observe(self.clock() - message.t_s)
                 if self.listeners.wants(FiguresReply):
                     self.listeners.tell(FiguresReply.of(message))
             case Activities() if message.camera in core.settings.cameras:
-                self._diary.hear(message)
-            case Assessment() | CheckResult():
-                with self._storing():
-                    self.history.save_result(message)
-                if isinstance(message, CheckResult):
-                    for tell in self.on_check:
-                        tell(message)
-            case Habit():
-                with self._storing():
-                    self.history.save_habit(datetime.fromtimestamp(message.t_s, core.settings.zone).date(), message)
+                self._recorder.hear(message)
+            case Assessment() | Habit():
+                self._recorder.save(message, core.settings.zone)
+            case CheckResult():
+                self._recorder.save(message, core.settings.zone)
+                for tell in self.on_check:
+                    tell(message)
             case TestProgress():
                 self.progress = message, self.clock()
             case Repertoire():
                 self.activities = message.activities
             case Tick():
-                self._tick(message.t_s, core.settings)
+                self._pass_on_unheard(message.t_s)
+                self._recorder.tick(message.t_s, core.settings)
             case Heartbeat() if (
                 message.settings_revision != self.saved.page.revision and self.clock() - self._resent_s > 0.5
             ):
@@ -181,50 +168,22 @@ class GatewayService(Service):
         if (incident.end_s or math.inf) < self._forgotten_s:
             return
         if not known:
-            self._replays.begin(incident)
+            self._recorder.replays.begin(incident)
         if not known or (incident.revision, bool(incident.end_s)) > (known.revision, bool(known.end_s)):
             self._core.take(incident)
         elif not durably:
             return
-        with suppress(*(() if durably else (NotNowError,))), self._storing():
-            self.history.save_incident(incident)
+        with suppress(*(() if durably else (NotNowError,))):
+            self._recorder.save(incident, self._core.settings.zone)
 
-    def _tick(self, t_s: float, settings: Settings) -> None:
+    def _pass_on_unheard(self, t_s: float) -> None:
         for call in [each for each in self._calls.copy().values() if t_s - each.t_s > UNHEARD_S]:
             del self._calls[call.id]
             for pass_on in self.on_unheard:
                 pass_on(call)
-        self._diary.count(t_s, settings.zone)
-        if t_s - self._saved_s >= SAVE_EVERY_S:
-            self._saved_s = t_s
-            self.save_diary()
-            with self._storing():
-                if self.history.thin():
-                    self._saved_s = -math.inf  # the next batch goes with the next tick
-        if t_s - self._pruned_s >= PRUNE_EVERY_S:
-            self._pruned_s = t_s
-            with self._storing():
-                self.history.prune(settings.keep_days, settings.zone)
-        self._save_replays(t_s)
-
-    def _save_replays(self, t_s: float) -> None:
-        for name, body in self._replays.finish(t_s):
-            with self._storing():
-                self.history.save_replay(name, body)
 
     def _announce(self, state: StateReply) -> None:
         metrics.OPEN_INCIDENTS.set(len(state.incidents))
         self.listeners.tell(state)
         for tell in self.on_state:
             tell(state)
-
-    @contextmanager
-    def _storing(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.OperationalError as error:
-            if not self._problem:
-                log.error("cannot store the history (%s)", error)
-            self._problem = f"cannot store the history ({error})"
-            raise NotNowError from None
-        self._problem = None

@@ -28,8 +28,8 @@ function inHomeTime(time, options) {
 
 export const clock = (time) => inHomeTime(time, { timeStyle: "short" });
 export const dateAndClock = (time) => inHomeTime(time, { dateStyle: "medium", timeStyle: "short" });
-export const dayName = (day) =>
-  new Date(day).toLocaleDateString("en-GB", { timeZone: "UTC", day: "numeric", month: "short" });
+const DAY = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", day: "numeric", month: "short" });
+export const dayName = (day) => DAY.format(new Date(day));
 
 export function length(seconds) {
   const minutes = Math.round(seconds / 60);
