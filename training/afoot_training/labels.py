@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -12,6 +13,7 @@ from afoot_runtime.errors import AfootError
 from afoot_runtime.files import read_text
 
 ENDS = ("floor", "furniture", "safe", "unclear")
+NUMBERS = ("fall_start_s", "fall_end_s", "people")
 MAX_BYTES = 10_000_000
 
 
@@ -43,7 +45,10 @@ def read_labels(path: Path) -> list[Clip]:
         for cells in filled:
             if any(cells[len(columns) :]):
                 raise ValueError("more cells than columns")
-            clip = _clip(dict(zip(columns, cells, strict=False)), path.parent)
+            row = dict(zip(columns, cells, strict=False))
+            if rows.dialect.delimiter != ";":  # semicolons come with decimal commas
+                _check_commas(row)
+            clip = _clip(row, path.parent)
             if clips.setdefault(clip.name, clip) is not clip:
                 raise ValueError(f"{clip.name} is listed twice")
     except (ValueError, csv.Error) as error:
@@ -51,15 +56,22 @@ def read_labels(path: Path) -> list[Clip]:
     return list(clips.values())
 
 
+def _check_commas(row: dict[str, str]) -> None:
+    for column in NUMBERS:
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell := row.get(column, "")):
+            raise ValueError(f"'{column}' is {cell!r}; write {cell.replace(',', '')} or {cell.replace(',', '.')}")
+
+
 def _clip(row: dict[str, str], folder: Path) -> Clip:
     name, ends, posture = row.get("clip", ""), _word(row.get("ends", "")), _word(row.get("posture", ""))
+    name = name.replace("\\", "/")  # as Windows writes a path
     if not name or "\0" in name:
         raise ValueError("no clip is named")
     if ends not in ENDS:
         raise ValueError(f"'ends' is {ends!r}, not one of {', '.join(ENDS)}")
     if posture not in ("", *get_args(Posture)):
         raise ValueError(f"'posture' is {posture!r}, not one of {', '.join(get_args(Posture))}")
-    start_s, end_s, people = (_number(row, column) for column in ("fall_start_s", "fall_end_s", "people"))
+    start_s, end_s, people = (_number(row, column) for column in NUMBERS)
     if start_s is not None and end_s is not None and end_s < start_s:
         raise ValueError("the fall ends before it starts")
     return Clip(name, folder / name, row.get("room", ""), ends, posture, start_s, end_s, int(people or 1))
