@@ -10,9 +10,13 @@ from datetime import date, datetime, timedelta
 from itertools import cycle
 from pathlib import Path
 
+from afoot.assessing import assess
 from afoot_gateway.history import History, Span, day_bounds
+from afoot_proto.activities import CheckResult
 from afoot_proto.incidents import Incident
-from afoot_proto.schemas import adapter
+from afoot_proto.mobility import Assessment, Habit, Trial
+from afoot_runtime.database import as_json
+from harness import DATA
 from support.figures import FALL, skeleton_file
 from support.post import MailServer
 from support.servers import Watch, Webhook, eventually
@@ -22,6 +26,7 @@ PATHS = (
     "/", "/api/state", "/api/setup", "/api/incidents", "/api/incidents?limit=1000&before=100-0", "/api/incidents/300-1",
     "/api/timeline", f"/api/timeline?day={date.today() - timedelta(200)}", "/api/days?count=365",
     "/api/export/days.csv", "/api/export/incidents.csv", "/api/export/timeline.csv",
+    "/api/tests", "/api/tests/0/report", "/api/tests/live", "/api/habits", "/api/checks",
 )  # fmt: skip
 
 
@@ -57,7 +62,7 @@ def _queries(folder: Path, processes: list[subprocess.Popen[bytes]]) -> None:
 
 def _fill(path: Path) -> None:
     history, labels, step_s = History(path), cycle(["standing", "sitting", "lying"]), 86400 / SPANS_A_DAY
-    rows = []
+    rows, trials = [], assess("tug", min((DATA / "walk-tests").glob("*.mp4"))).trials
     for back in range(DAYS):
         start_s = day_bounds(day := date.today() - timedelta(back), None)[0]
         times_s = [start_s + step_s * index for index in range(SPANS_A_DAY)]
@@ -67,10 +72,21 @@ def _fill(path: Path) -> None:
             incident = Incident(
                 f"{back}-{number}", "on_floor", t_s, t_s, "room 0", how="fell", end_s=t_s + 5, outcome="rose"
             )
-            rows.append((incident.id, t_s, incident.end_s, 1, adapter(Incident).dump_json(incident).decode()))
+            rows.append((incident.id, t_s, incident.end_s, 1, as_json(incident)))
+        _fill_mobility(history, back, day, start_s, trials)
     history.close()
     with closing(sqlite3.connect(path)) as db, db:
         db.executemany("INSERT INTO incidents VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def _fill_mobility(history: History, back: int, day: date, start_s: float, trials: tuple[Trial, ...]) -> None:
+    """Each day has a test, with the curves and sketches of a real one, both habits and three checks."""
+    history.save_result(Assessment(str(back), "tug", start_s, "room 0", trials))
+    history.save_habit(day, Habit("room 0", start_s, "cadence_per_min", 95 + back / 50))
+    history.save_habit(day, Habit("room 0", start_s, "stand_up_s", 2 - back / 1000))
+    for hour in (8, 12, 18):
+        t_s = start_s + 3600 * hour
+        history.save_result(CheckResult(f"{back}-{hour}", "walking", "seen", t_s, t_s + 5, "room 0", 1))
 
 
 def _deliveries(folder: Path, processes: list[subprocess.Popen[bytes]]) -> None:
