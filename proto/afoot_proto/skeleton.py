@@ -14,6 +14,8 @@ LIMBS = (
     (1, 0), (1, 2), (2, 3), (3, 4), (1, 5), (5, 6), (6, 7), (1, 8), (8, 9), (9, 10), (1, 11), (11, 12), (12, 13),
     (0, 14), (14, 16), (0, 15), (15, 17),
 )  # fmt: skip
+# Each of LIMBS in standing heights. Those of the head are generous, as noise lengthens them.
+BONES = (0.13, 0.11, 0.17, 0.15, 0.11, 0.17, 0.15, 0.3, 0.23, 0.23, 0.3, 0.23, 0.23, 0.05, 0.07, 0.05, 0.07)
 MIRRORED = [0, 1, 5, 6, 7, 2, 3, 4, 11, 12, 13, 8, 9, 10, 15, 14, 17, 16]  # each joint's twin on the other side
 FROM_BODY25 = [*range(8), *range(9, 19)]
 

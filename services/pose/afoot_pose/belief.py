@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from afoot_pose.body import SHIN, THIGH, TRUNK, Body
+from afoot_pose.height import measured
 from afoot_pose.level import FLOOR_LYING, FLOOR_SITTING, FURNITURE_LYING, UP, Gauge
 from afoot_pose.models import PoseModels
 from afoot_pose.naming import Namer
 from afoot_pose.room import Room
+from afoot_pose.vanishing import Vanishing
 from afoot_proto import boxes
 from afoot_proto.boxes import Box
 from afoot_proto.home import Zones
@@ -22,6 +24,7 @@ FORESHORTENED = 0.52  # of their length when standing
 FLAT = 0.42  # height over length: nobody crawls this low
 SHIFT = 0.12  # standing heights: less than this is not a move
 FALL_SPEED = 0.38  # standing heights a second
+VAGUE = 0.8
 WALKED_ODDS = 8  # how much likelier the floor is where feet have been seen to walk
 
 
@@ -42,6 +45,7 @@ class Belief:
         self._area_px = self._seen_speed = 0.0
         self.trusted = True  # that the pixels are still the person
         self._t_s: float | None = None
+        self._vanishing: Vanishing | None = Vanishing()  # none once they have had pixels
 
     @property
     def posture(self) -> Posture:
@@ -64,6 +68,10 @@ class Belief:
         if body:
             self._trunk_px, self.seen_s = body.length(1) * (body.lean_deg < 30), scene.t_s
         self.seen = body is not None
+        if person.region:
+            self._vanishing = None
+        elif person.seen and self._vanishing:
+            self._vanishing.see(scene.t_s, person, self.gauge.height, posture)
         if features is None:
             self.lose(scene, zones)
             return
@@ -74,9 +82,9 @@ class Belief:
             self.tall_s = scene.t_s
         if max(abs(now - then) for now, then in zip(self.box, self._rest_box, strict=True)) > SHIFT * self.gauge.height:
             self._rest_box, self.moved_s = self.box, scene.t_s
-        levels = self._in_place(self._models.floor(features).astype(float), scene, room, zones)
+        levels = self._in_place(self._models.floor(features).astype(float), scene, room, zones, person)
         if levels[UP] > 0.5 and body and person.clarity >= 1.2 * CLEAR and self._is_foreshortened(body):
-            levels = self._in_place(np.array([0, 0, 1.0, 0]), scene, room, zones)
+            levels = self._in_place(np.array([0, 0, 1.0, 0]), scene, room, zones, person)
         upright = body and person.clarity >= CLEAR and body.lean_deg < SITTING_DEG and posture != "lying"
         flat = self.box[3] - self.box[1] < FLAT * (self.box[2] - self.box[0])
         found = body and person.clarity >= CLEAR and not self.gauge.yardstick.stance
@@ -86,6 +94,8 @@ class Belief:
         slowness_s = min(QUICKEST_S + 0.5 * (scene.t_s - self.moved_s), SLOWEST_S)
         afresh, self._furniture = len(scene.furniture) > 0 and not self._furniture, scene.furniture
         weight = 1 if self._t_s is None or afresh else 1 - math.exp(-(scene.t_s - self._t_s) / slowness_s)
+        if self._vanishing and self._t_s is not None:  # a vague skeleton is all the evidence that there is
+            weight *= min(1, person.clarity / (VAGUE * CLEAR)) ** 2
         self.levels += weight * (levels - self.levels)
         self._t_s = scene.t_s
         self._name_posture(scene.t_s, posture if body else None)
@@ -113,20 +123,26 @@ class Belief:
 
     def lose(self, scene: Skeletons, zones: Zones) -> None:
         """Nothing of them is in view. Someone who dropped out of sight in mid-fall has landed."""
-        stance, descent = self.gauge.yardstick.stance, self.gauge.descent
         self.seen, self.in_view = False, False
-        if self.hidden or not stance or self._t_s is None or self.levels[FURNITURE_LYING] > 0.5:
+        if self.hidden or self.levels[FURNITURE_LYING] > 0.5 or self.has_left(scene):
             return
+        vanishing = self._vanishing
+        if vanishing.has_landed(scene.t_s, self.floor > 0.5) if vanishing else self._has_dropped_from_sight(scene):
+            self.hidden, self.trusted = True, True
+            self.levels = self._in_place(np.array([0.1, 0, 0.8, 0.1]), scene, Room(""), zones)
+            self._name_posture(scene.t_s, None)
+
+    def _has_dropped_from_sight(self, scene: Skeletons) -> bool:
+        stance, descent = self.gauge.yardstick.stance, self.gauge.descent
+        if not stance or self._t_s is None:
+            return False
         falling = self.trusted and descent.recent > FALL_SPEED and self._t_s - descent.fastest_s < 1
         seated = self.posture == "sitting" and self.levels[UP] > 0.6
         falling = falling and self._seen_speed > FALL_SPEED / 2 and not seated
         low = self.box[1] - stance.head_y > 0.25 * stance.height
         inside = boxes.share_inside(boxes.grown(self.box, 0.02 * scene.height), (0, 0, scene.width, scene.height)) == 1
         dwindled = self._area_px <= 0.6 * stance.area_px  # a whole body that is gone at once is a cut in the video
-        if falling and low and dwindled and not self.has_left(scene) and (inside or self.floor > 0.35):
-            self.hidden = True
-            self.levels = self._in_place(np.array([0.1, 0, 0.8, 0.1]), scene, Room(""), zones)
-            self._name_posture(scene.t_s, None)
+        return falling and low and dwindled and (inside or self.floor > 0.35)
 
     def has_left(self, scene: Skeletons) -> bool:
         """Whether someone who is out of sight was last upright at a side of the picture, and last seen there."""
@@ -138,14 +154,22 @@ class Belief:
             scene.width - stance.x < near and scene.width - self.box[2] < edge
         )
 
-    def _in_place(self, levels: np.ndarray, scene: Skeletons, room: Room, zones: Zones) -> np.ndarray:
-        """Zones overrule the model, and the learnt floor weighs on it."""
+    def _in_place(
+        self, levels: np.ndarray, scene: Skeletons, room: Room, zones: Zones, person: Person | None = None
+    ) -> np.ndarray:
+        """Zones overrule depth, and both overrule the model. The learnt floor weighs on it."""
         x, y = self.gauge.trunk[0] / scene.width, self.gauge.trunk[1] / scene.height
         up, sitting, floor, furniture = levels.tolist()
         if any(boxes.holds(zone, x, y) for zone in zones.floor):
             return np.array([up, sitting, floor + furniture, 0])
         if any(boxes.holds(zone, x, y) for zone in zones.rest):
             return np.array([up + sitting, 0, 0, floor + furniture])
+        if (
+            person
+            and person.heights
+            and (known := measured(levels, person.heights, person.clarity >= CLEAR)) is not None
+        ):
+            return known
         if room.is_floor(x, y) and room.is_floor(x, y + 0.08 * self.gauge.height / scene.height):
             on_floor = WALKED_ODDS * floor / (WALKED_ODDS * floor + furniture + 1e-9)
             return np.array([up, sitting, on_floor * (floor + furniture), (1 - on_floor) * (floor + furniture)])

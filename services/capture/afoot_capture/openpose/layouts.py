@@ -1,17 +1,15 @@
 """The orders in which OpenPose's models list joints, and whether a file's bones bear one out."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from afoot_proto.home import Layout
-from afoot_proto.skeleton import LIMBS, NECK, NOSE, SHOULDERS, from_body25
+from afoot_proto.skeleton import BONES, LIMBS, NECK, NOSE, SHOULDERS, from_body25
 
 FROM_BODY25B = [0, 17, 6, 8, 10, 5, 7, 9, 12, 14, 16, 11, 13, 15, 2, 1, 4, 3]
-# Each of LIMBS in standing heights. Those of the head are generous, as noise lengthens them.
-BONES = np.array([0.13, 0.11, 0.17, 0.15, 0.11, 0.17, 0.15, 0.3, 0.23, 0.23, 0.3, 0.23, 0.23, 0.05, 0.07, 0.05, 0.07])
-STRETCHED = 3.0  # a bone can look shorter than it is, but not this much longer than the others
-MIN_BONES = 8
+MIN_BONES, SURE = 6, 0.25
 
 
 def _from_body25b(joints: np.ndarray) -> np.ndarray:
@@ -48,13 +46,13 @@ def with_count(joints: int) -> list[Layout]:
     return [name for name, (count, _) in LAYOUTS.items() if count == joints]
 
 
-def contradicted(layout: Layout, people: Sequence[np.ndarray]) -> bool:
-    """Whether most of these people, read that way, have a bone that no human has."""
+def misfit(layout: Layout, people: Sequence[np.ndarray]) -> float:
+    """How many times too long their worst bones are, read that way. A bone can look shorter, but never longer."""
     starts, ends = np.array(LIMBS).T
-    votes = []
+    stretches = []
     for joints in map(LAYOUTS[layout][1], people):
-        known = (joints[starts, 2] > 0) & (joints[ends, 2] > 0)
-        heights = (np.hypot(*(joints[starts] - joints[ends])[:, :2].T) / BONES)[known]
+        known = np.minimum(joints[starts, 2], joints[ends, 2]) > SURE
+        heights = np.sort((np.hypot(*(joints[starts] - joints[ends])[:, :2].T) / BONES)[known])
         if len(heights) >= MIN_BONES:
-            votes.append(heights.max() > STRETCHED * np.quantile(heights, 0.7))
-    return 2 * sum(votes) > len(votes)
+            stretches.append(heights[-2] / max(np.median(heights), 1e-9))  # one may be a slip of the network's
+    return float(np.median(stretches)) if stretches else math.nan

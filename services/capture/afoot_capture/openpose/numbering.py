@@ -1,66 +1,81 @@
 """Steady people from skeletons that come in any order, with gaps, scraps and ghosts among them."""
 
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
+from afoot_capture.openpose.files import MAX_PEOPLE
 from afoot_proto import boxes
 from afoot_proto.observations import Person
 from afoot_proto.skeleton import UNSEEN, pack
 
-REACH, REACH_PER_S = 0.45, 0.7  # how far joints may move between two sightings, in body lengths
+REACH, REACH_PER_S, MAX_REACH = 0.25, 1.5, 1.0  # how far joints may move between two sightings, in body lengths
 HOLD_S = 1.5  # someone who is lost stays listed this long, as a fall is when a network loses people
 FORGET_S = 3.0
 MIN_JOINTS = 4  # fewer are a scrap that OpenPose could not join to anyone
-NEW_JOINTS, NEW_CLARITY = 6, 0.3  # ghosts on chairs and shadows stay below these
-BODY = slice(1, 14)
+BODY, FACE = slice(1, 14), [0, 14, 15, 16, 17]
+# Ghosts on chairs and shadows are vague, and flicker.
+CERTAIN, PLAUSIBLE, STEADY_S, FLICKER_S = 0.45, 0.25, 1.0, 0.25
 
 
-@dataclass
-class _Known:
-    joints: np.ndarray  # each where it was last seen
-    box: boxes.Box
+@dataclass(eq=False)
+class _Track:
+    joints: np.ndarray
     length: float
     seen_s: float
+    steady_since_s: float
+    number: int = 0  # none until it has proved to be a person
+
+    @property
+    def box(self) -> boxes.Box:
+        return boxes.rounded(boxes.around(self.joints[self.joints[:, 2] > 0, :2]))
 
 
 class Numbering:
     def __init__(self) -> None:
-        self._known: dict[int, _Known] = {}
-        self._count = 0
+        self._tracks: list[_Track] = []
+        self._numbers, self._t_s = count(1), 0.0
 
     def __call__(self, found: list[np.ndarray], t_s: float) -> tuple[Person, ...]:
-        """From skeletons of 18 x 3. The closest pairs of an earlier one and a present one are matched first."""
-        self._known = {number: known for number, known in self._known.items() if t_s - known.seen_s <= FORGET_S}
+        """From skeletons of 18 x 3."""
         found = [joints for joints in found if np.count_nonzero(joints[:, 2]) >= MIN_JOINTS]
-        pairs = [
-            # A scrap or a ghost takes a number only if no fuller skeleton wants it, and a lost person waits likewise.
-            (distance - 0.02 * joints[:, 2].sum() + 0.2 * (t_s - known.seen_s), index, number)
-            for index, joints in enumerate(found)
-            for number, known in self._known.items()
-            if (distance := _distance(joints, known)) < REACH + REACH_PER_S * min(t_s - known.seen_s, 1)
+        tracks = [
+            track for track in self._tracks if t_s - track.seen_s <= (FORGET_S if track.number else FLICKER_S * 3)
         ]
-        numbers: dict[int, int] = {}
-        for _, index, number in sorted(pairs):
-            if index not in numbers and number not in numbers.values():
-                numbers[index] = number
-        people = []
+        matches, people = _match(found, tracks, t_s), []
         for index, joints in enumerate(found):
-            if index not in numbers and self._is_new(joints):
-                numbers[index] = self._count = self._count + 1
-            if index in numbers:
-                people.append(self._see(numbers[index], joints, t_s))
-        lost = [(number, known) for number, known in self._known.items() if 0 < t_s - known.seen_s <= HOLD_S]
-        return (*people, *(Person(number, False, known.box, UNSEEN, clarity=0) for number, known in lost))[:32]
+            if not (track := matches.get(index)):
+                tracks.append(track := _Track(joints, 1, t_s, t_s))
+            clarity = _clarity(joints)
+            if clarity < PLAUSIBLE or t_s - track.seen_s > max(FLICKER_S, t_s - self._t_s):
+                track.steady_since_s = t_s
+            track.joints, track.seen_s = joints, t_s
+            track.length = max(boxes.longest_side(box := track.box), 0.95 * track.length)
+            if clarity >= CERTAIN or _shows_face(joints) or t_s - track.steady_since_s >= STEADY_S:
+                track.number = track.number or next(self._numbers)
+            if track.number:
+                people.append(Person(track.number, True, box, pack(joints), clarity=round(clarity, 2)))
+        self._tracks, self._t_s = sorted(tracks, key=lambda track: -track.seen_s)[:MAX_PEOPLE], t_s
+        lost = [track for track in self._tracks if track.number and 0 < t_s - track.seen_s <= HOLD_S]
+        return (*people, *(Person(track.number, False, track.box, UNSEEN, clarity=0) for track in lost))
 
-    def _is_new(self, joints: np.ndarray) -> bool:
-        return bool(np.count_nonzero(joints[:, 2]) >= NEW_JOINTS and _clarity(joints) >= NEW_CLARITY)
 
-    def _see(self, number: int, joints: np.ndarray, t_s: float) -> Person:
-        box, before = boxes.rounded(boxes.around(joints[joints[:, 2] > 0, :2])), self._known.get(number)
-        length = max(boxes.longest_side(box), 0.95 * before.length if before else 1)
-        self._known[number] = _Known(joints, box, length, t_s)
-        return Person(number, True, box, pack(joints), clarity=round(_clarity(joints), 2))
+def _match(found: list[np.ndarray], tracks: list[_Track], t_s: float) -> dict[int, _Track]:
+    """The closest pairs first. A scrap, a ghost and a lost track each take what the others leave."""
+    pairs = []
+    for order, track in enumerate(tracks):
+        lost_s = t_s - track.seen_s
+        for index, joints in enumerate(found):
+            if (distance := _distance(joints, track)) < min(REACH + REACH_PER_S * lost_s, MAX_REACH):
+                pairs.append(
+                    (distance - 0.02 * joints[:, 2].sum() + 0.2 * lost_s + 0.3 * (not track.number), index, order)
+                )
+    matches: dict[int, _Track] = {}
+    for _, index, order in sorted(pairs):
+        if index not in matches and tracks[order] not in matches.values():
+            matches[index] = tracks[order]
+    return matches
 
 
 def _clarity(joints: np.ndarray) -> float:
@@ -69,8 +84,12 @@ def _clarity(joints: np.ndarray) -> float:
     return float(peaks.sum() / (np.count_nonzero(peaks) + 0.3 * np.count_nonzero(peaks == 0)))
 
 
-def _distance(joints: np.ndarray, known: _Known) -> float:
+def _shows_face(joints: np.ndarray) -> bool:
+    return bool(np.count_nonzero(joints[FACE, 2] > 0.6) >= 3)
+
+
+def _distance(joints: np.ndarray, track: _Track) -> float:
     present = joints[:, 2] > 0
-    if (shared := present & (known.joints[:, 2] > 0)).any():
-        return float(np.hypot(*(joints - known.joints)[shared, :2].T).mean()) / known.length
-    return float(np.hypot(*(joints[present, :2].mean(0) - boxes.centre(known.box)))) / known.length
+    if (shared := present & (track.joints[:, 2] > 0)).any():
+        return float(np.hypot(*(joints - track.joints)[shared, :2].T).mean()) / track.length
+    return float(np.hypot(*(joints[present, :2].mean(0) - boxes.centre(track.box)))) / track.length

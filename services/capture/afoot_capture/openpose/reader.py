@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from afoot_capture.hints import Hints, Size
-from afoot_capture.openpose.layouts import LAYOUTS, contradicted, with_count
+from afoot_capture.openpose.layouts import LAYOUTS, misfit, with_count
 from afoot_capture.openpose.numbering import Numbering
 from afoot_proto.home import Layout
 from afoot_proto.observations import Skeletons
@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 USUAL_SIZES = ((320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160))
 MAX_FRACTION = 1.5
+FITS, WORSE, INHUMAN = 1.6, 1.4, 4.0  # misfits: real people read rightly have about 1.2
 MAX_NAMED = 100  # broken files; after that, only every thousandth is
 
 
@@ -64,11 +65,15 @@ class Reader:
     def _layout(self, count: int, people: list[np.ndarray]) -> Layout:
         named, possible = self._hints.layout, with_count(count)
         layout = named if named in possible else possible[0]
-        if len(possible) > 1 and contradicted(layout, people):
-            fitting = [other for other in possible if not contradicted(other, people)]
-            if fitting or layout != named:
-                advice = f"they fit --layout {fitting[0]}" if fitting else f"to read it anyway, give --layout {layout}"
-                raise AfootError(f"{self._folder}: read as {layout.upper()}, its bones are not human; {advice}")
+        if len(possible) == 1:
+            return layout
+        misfits = {each: misfit(each, people) for each in possible}
+        best = min(misfits, key=misfits.__getitem__)
+        cause = f"{self._folder}: read as {layout.upper()}, its bones are not human"
+        if misfits[best] < FITS and misfits[layout] > WORSE * misfits[best]:
+            raise AfootError(f"{cause}; give --layout {best}")
+        if layout != named and misfits[layout] > INHUMAN:
+            raise AfootError(f"{cause}; name its order of joints with --layout")
         return layout
 
 
