@@ -73,7 +73,6 @@ def _year(days: int, cameras: int) -> Iterator[str]:
             for kept in (live.tries, live.confirmed, dead.tries):
                 kept.clear()
             if day * 12 // days > (day - 1) * 12 // days:
-                gc.collect()
                 memory_mb, waiting = process.memory_info().rss / 1e6, home.gateway.state().channels[1].waiting
                 rows.append((memory_mb, waiting, _bytes(home, "history")))
                 print(

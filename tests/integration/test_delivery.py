@@ -1,8 +1,10 @@
 """The alerts service with its real database, webhooks and mail, on a clock that the test moves."""
 
+import gc
 import json
 import socket
 import sqlite3
+import ssl
 from contextlib import closing
 from itertools import product
 
@@ -182,6 +184,14 @@ def test_while_the_database_cannot_be_written_alerts_go_out_and_commands_are_not
         assert Reply not in map(type, alerts.at(11, Command("c", "acknowledge", NOON_S + 11, "one")))
     assert Reply in map(type, alerts.at(14)) and not alerts.service.problem
     eventually(lambda: not outbox(tmp_path))
+
+
+def test_posts_leave_no_tls_contexts_for_the_garbage_collector(webhook):
+    channel, contexts = open_channel(webhook.url), []
+    for _ in range(4):
+        channel.send({})
+        contexts.append(sum(type(each) is ssl.SSLContext for each in gc.get_objects()))
+    assert contexts[-1] <= contexts[0]
 
 
 def test_mail_keeps_a_rooms_name_as_text_and_has_a_link(start):

@@ -1,6 +1,7 @@
 """The ways out: a webhook, or anything that Apprise speaks."""
 
 import logging
+from functools import cache
 from typing import Any, Protocol
 from urllib.parse import quote, urlencode
 
@@ -15,6 +16,8 @@ logging.getLogger("httpx").setLevel(logging.WARNING)  # it logs whole URLs
 logging.getLogger("apprise").propagate = False  # and this, addresses and what servers answer
 
 TIME_OUT = httpx.Timeout(6.0, connect=4.0)
+# Shared, as each takes a megabyte and 20 ms, and a finished request holds on to it until the garbage is collected.
+_tls = cache(httpx.create_ssl_context)
 
 
 class UndeliveredError(Exception):
@@ -66,7 +69,10 @@ class Webhook:
         self.name = urls.redacted(url)
 
     def send(self, payload: Payload) -> None:
-        with httpx.stream("POST", self.url, json=payload, timeout=TIME_OUT) as reply:
+        self.request("POST", payload)
+
+    def request(self, method: str, payload: Payload | None = None) -> None:
+        with httpx.stream(method, self.url, json=payload, timeout=TIME_OUT, verify=_tls()) as reply:
             if not reply.is_success:
                 raise UndeliveredError(f"status {reply.status_code}")
 

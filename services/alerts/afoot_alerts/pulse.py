@@ -6,7 +6,7 @@ import threading
 
 import httpx
 
-from afoot_alerts.channels import TIME_OUT, Webhook
+from afoot_alerts.channels import UndeliveredError, Webhook
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +25,9 @@ class Pulse:
 
     def _call(self) -> None:
         try:
-            with httpx.stream("GET", self._monitor.url, timeout=TIME_OUT) as reply:
-                failing = not reply.is_success
-        except httpx.HTTPError:
+            self._monitor.request("GET")
+            failing = False
+        except (httpx.HTTPError, UndeliveredError):
             failing = True
         if failing and not self._failing:
             log.warning("the monitor at %s does not take the heartbeat", self._monitor.name)
