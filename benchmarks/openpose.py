@@ -47,9 +47,9 @@ def _decoder() -> None:
         for count in (5, 10):
             exact, times_s = 0, []
             for people in (crowd(count, layout, seed) for seed in range(CROWDS)):
-                maps, start_s = draw(people, layout), time.perf_counter()
+                maps, start_s = draw(people, layout), time.thread_time()
                 found = decode(maps, layout)
-                times_s.append(time.perf_counter() - start_s)
+                times_s.append(time.thread_time() - start_s)
                 exact += recovered(people, found)
             median_ms = 1000 * statistics.median(times_s)
             print(f"decoder, {layout.name}, {count} people: {median_ms:.2f} ms; {exact} of {CROWDS} crowds exact")
@@ -58,23 +58,24 @@ def _decoder() -> None:
 def _network(path: Path, gpu: int | None, batches: list[int], threads: int) -> None:
     """From the input in the host's memory to the maps there. The plain run is float32, one frame at a time."""
     inputs = np.random.default_rng(0).uniform(0, 255, (max(batches), 3, *SIZE[::-1])).astype(np.float32)
-    plain = 1 / _seconds(partial(PoseNetwork(path, SIZE, gpu, False, threads).maps, inputs[:1]))
+    clock = time.process_time if gpu is None and threads == 1 else time.perf_counter  # other work does not count
+    plain = 1 / _seconds(clock, partial(PoseNetwork(path, SIZE, gpu, False, threads).maps, inputs[:1]))
     title = f"{path.stem}, {'CPU' if gpu is None else 'GPU'}"
     print(f"{title}, plain: {plain:.2f} frames/s", flush=True)
     for batch in batches:
         run = partial(PoseNetwork(path, SIZE, gpu, True, threads).maps, inputs[:batch])
         if gpu is not None:
             run()
-        rate, precision = batch / _seconds(run), "float32" if gpu is None else "half"
+        rate, precision = batch / _seconds(clock, run), "float32" if gpu is None else "half"
         print(f"{title}, {precision}, batch {batch}: {rate:.2f} frames/s, {rate / plain:.2f} x plain", flush=True)
 
 
-def _seconds(run: Callable[[], object]) -> float:
+def _seconds(clock: Callable[[], float], run: Callable[[], object]) -> float:
     times_s: list[float] = []
     while sum(times_s) < LEAST_S:
-        start_s = time.perf_counter()
+        start_s = clock()
         run()
-        times_s.append(time.perf_counter() - start_s)
+        times_s.append(clock() - start_s)
     return statistics.median(times_s)
 
 

@@ -25,6 +25,11 @@ def test_up_to_ten_overlapping_people_are_recovered_to_a_tenth_of_a_pixel(layout
         assert recovered(people, decode(draw(people, layout), layout)), count
 
 
+def test_two_thighs_in_one_line_go_to_their_own_people():
+    people = np.array([standing(300), standing(300) + np.array([0, 40, 0])])[..., :2]
+    assert recovered(people, decode(draw(people, COCO), COCO))
+
+
 def test_a_hidden_joint_is_missing_and_the_rest_stay_together():
     (person,) = people = crowd(1, COCO, seed=0)
     maps = draw(people, COCO)

@@ -3,6 +3,8 @@
 It works on the network's own small maps. Fitting each peak places it between cells, so nothing is scaled up.
 """
 
+from itertools import product
+
 import cv2
 import numpy as np
 
@@ -16,6 +18,7 @@ MIN_SCORE = 0.4  # of a person: their peaks and limbs added up, for each joint
 
 MAX_PEAKS = 32  # of one joint; it bounds the work on a picture of noise
 ALONG = np.linspace(0.05, 0.95, 10, dtype=np.float32)  # where a limb's field is sampled
+MAX_RIVALS = 4  # pairs that are tried in place of one
 MAX_GAPS = 1  # samples that may point elsewhere, as where two people's limbs cross
 
 
@@ -26,7 +29,9 @@ def decode(maps: np.ndarray, layout: Layout) -> np.ndarray:
     """
     kinds, points, peaks = find_peaks(maps[: layout.joints])
     starts, ends, affinities = _limbs(maps[layout.joints + 1 :], layout, kinds, points)
-    groups = _group(kinds.tolist(), peaks.tolist(), starts.tolist(), ends.tolist(), affinities.tolist())
+    reach = ((points[ends] - points[starts]) ** 2).sum(1) / maps.shape[1] ** 2  # of equals, limbs of like length win
+    kept = _matched(kinds, starts, ends, affinities * np.sqrt(peaks[starts] * peaks[ends]) / (1 + reach))
+    groups = _group(kinds.tolist(), peaks.tolist(), *(each[kept].tolist() for each in (starts, ends, affinities)))
     found = np.column_stack([(points + 0.5) * STRIDE, peaks])
     people = np.zeros((len(groups), layout.joints, 3))
     for person, members in zip(people, groups, strict=True):
@@ -77,6 +82,42 @@ def _limbs(
     kept = np.flatnonzero(((samples <= MIN_AFFINITY).sum(1) <= MAX_GAPS) & (affinities > MIN_AFFINITY))
     kept = kept[np.argsort(-affinities[kept], kind="stable")]
     return starts[kept], ends[kept], affinities[kept]
+
+
+def _matched(kinds: np.ndarray, starts: np.ndarray, ends: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Which pairs to keep, so that no peak has the same limb twice.
+
+    Where two people's limbs lie in one line, a pair across them is as strong as their own. So after the best are
+    taken, each is given up if two others do better in its place.
+    """
+    heads, tails = (own << 8 | kinds[other] for own, other in ((starts, ends), (ends, starts)))  # a peak and a limb
+    kept = _is_alone(heads) & _is_alone(tails)
+    rivals = np.flatnonzero(~kept)[np.argsort(-weights[~kept], kind="stable")]
+    pairs = list(zip(heads[rivals].tolist(), tails[rivals].tolist(), strict=True))
+    weight = dict(zip(pairs, weights[rivals].tolist(), strict=True))
+    partner: dict[int, int] = {}
+    others: dict[int, list[int]] = {}
+    for head, tail in pairs:
+        others.setdefault(head, []).append(tail)
+        others.setdefault(tail, []).append(head)
+        if head not in partner and tail not in partner:
+            partner[head], partner[tail] = tail, head
+    for head, tail in pairs:
+        if partner.get(head) != tail:
+            continue
+        for new_tail, new_head in product(others[head][:MAX_RIVALS], others[tail][:MAX_RIVALS]):
+            if partner.get(new_head) == new_tail != tail or not (new_head in partner or new_tail in partner):
+                lost = weight[head, tail] + (weight[new_head, new_tail] if new_head in partner else 0)
+                if weight[head, new_tail] + weight[new_head, tail] > lost:
+                    partner |= {head: new_tail, new_tail: head, tail: new_head, new_head: tail}
+                    break
+    kept[rivals] = [partner.get(head) == tail for head, tail in pairs]
+    return kept
+
+
+def _is_alone(keys: np.ndarray) -> np.ndarray:
+    _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    return sizes[group] == 1
 
 
 def _group(
