@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--cameras", type=int, default=1)
     options = parser.parse_args()
-    logging.disable(logging.WARNING)
+    logging.disable()
     parts = {"year": lambda: _year(options.days, options.cameras), "limit": _limit, "tenfold": _tenfold}
     faults = [fault for name, part in parts.items() if options.part in (None, name) for fault in part()]
     print(f"FAILED: {'; '.join(faults)}" if faults else "Passed.")

@@ -3,21 +3,23 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from afoot_proto.limits import Seconds, Whole
+
 Verdict = Literal["seen", "not_seen", "not_visible"]
 
 
 @dataclass(frozen=True, slots=True)
 class PersonActivity:
-    person: int
+    person: Whole
     activity: str
-    since_s: float
-    until_s: float = 0  # as far as it is known to have lasted, which is about a second behind the message
+    since_s: Seconds
+    until_s: Seconds = 0  # as far as it is known to have lasted, which is about a second behind the message
 
 
 @dataclass(frozen=True, slots=True)
 class Activities:
     camera: str
-    t_s: float
+    t_s: Seconds
     people: tuple[PersonActivity, ...]  # only those whose activity is recognised
     ended: tuple[PersonActivity, ...] = ()  # since the last message
 
@@ -33,7 +35,7 @@ class CheckRequest:
 
     id: str
     activity: str
-    t_s: float
+    t_s: Seconds
     camera: str | None = None  # without one, the whole home
     ask: bool = False  # ask the person if it is not seen
 
@@ -43,10 +45,10 @@ class CheckResult:
     id: str  # the request's
     activity: str
     verdict: Verdict
-    start_s: float
-    t_s: float
+    start_s: Seconds
+    t_s: Seconds
     camera: str | None  # where it was seen, or else the request's
-    looks: int
+    looks: Whole
     instead: str | None = None  # what was seen for longest, if not the activity
     ask: bool = False  # the person should be asked now
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from afoot_proto.home import Camera
 from afoot_proto.incidents import Incident
-from afoot_proto.limits import Seconds
+from afoot_proto.limits import Seconds, Whole
 
 Action = Literal[
     "acknowledge", "resolve", "false_alarm", "fine", "help", "snooze", "away", "home", "test", "forget"
@@ -21,7 +21,7 @@ class Command:
     t_s: Seconds
     incident: str | None = None  # without one, `acknowledge` and `fine` apply to all that are open
     camera: str | None = None  # for `snooze` and `help`; without one, the whole home
-    person: int | None = None  # who asks for `help`
+    person: Whole | None = None  # who asks for `help`
     by: str = ""  # who gave the command, or how
     seconds: Seconds = 0  # how long to `snooze`; 0 ends it
     contact: str | None = None  # whom to `test`; without one, everyone

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, tzinfo
 from typing import Literal
 
 from afoot_proto.boxes import Box
-from afoot_proto.limits import Seconds
+from afoot_proto.limits import Number, Seconds, Whole
 from afoot_proto.observations import Descent
 
 Kind = Literal["on_floor", "camera_offline", "service_stalled", "no_movement", "help_requested"]
@@ -26,11 +26,11 @@ class Incident:
     camera: str | None = None
     service: str | None = None  # the one that has stalled, or "broker"
     cause: str = ""  # what is wrong with the camera or service, or how help was asked for
-    person: int | None = None
+    person: Whole | None = None
     how: Descent | None = None
     doubtful: bool = False
     place: Box | None = None  # in picture fractions
-    numbers: dict[str, float] = field(default_factory=dict)
+    numbers: dict[str, Number] = field(default_factory=dict)
     asked_s: Seconds | None = None  # when the person was asked whether they are all right
     answer: Literal["fine", "help"] | None = None
     held_s: Seconds = 0  # their answer holds the alert until then
@@ -44,7 +44,7 @@ class Incident:
     outcome: Ending | None = None
     closed_by: str = ""
     still_down: bool = False  # it was closed while someone was still seen on the floor
-    revision: int = 1
+    revision: Whole = 1
 
     @property
     def fell(self) -> bool:

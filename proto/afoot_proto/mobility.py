@@ -1,9 +1,9 @@
 """Mobility tests, and what is measured of everyday movement."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
 
-from afoot_proto.limits import Pixel, Seconds
+from afoot_proto.limits import Items, Number, Pixel, Seconds, Within
 
 Test = Literal["tug", "chair-stand", "gait"]
 TESTS: tuple[Test, ...] = ("tug", "chair-stand", "gait")
@@ -12,30 +12,30 @@ TESTS: tuple[Test, ...] = ("tug", "chair-stand", "gait")
 @dataclass(frozen=True, slots=True)
 class Phase:
     phase: str
-    start_s: float
-    end_s: float
+    start_s: Number
+    end_s: Number
 
 
 @dataclass(frozen=True, slots=True)
 class Sketch:
     """The person at a change of phase."""
 
-    t_s: float
+    t_s: Number
     label: str
-    joints: tuple[tuple[Pixel, Pixel] | None, ...]  # the skeleton's joints 2 to 13
+    joints: Annotated[tuple[tuple[Pixel, Pixel] | None, ...], Items(12, 12)]  # the skeleton's joints 2 to 13
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
     """Times are seconds from the recording's start, or from the request."""
 
-    start_s: float
-    end_s: float
-    total_s: float | None  # none unless it is complete
+    start_s: Number
+    end_s: Number
+    total_s: Number | None  # none unless it is complete
     phases: tuple[Phase, ...]
-    numbers: dict[str, float | None] = field(default_factory=dict)  # the test's own
+    numbers: dict[str, Number | None] = field(default_factory=dict)  # the test's own
     note: str = ""  # why it is incomplete, or why a number is missing
-    curves: dict[str, tuple[float | None, ...]] = field(default_factory=dict)  # each evenly from the start to the end
+    curves: dict[str, tuple[Number | None, ...]] = field(default_factory=dict)  # each evenly from the start to the end
     sketches: tuple[Sketch, ...] = ()
 
     @property
@@ -65,7 +65,7 @@ class TestRequest:
     test: Test
     camera: str
     stop: bool = False
-    height_m: float | None = None
+    height_m: Annotated[float, Within(0.1, 10)] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,4 +84,4 @@ class Habit:
     camera: str
     t_s: Seconds
     kind: Literal["cadence_per_min", "stand_up_s"]
-    value: float
+    value: Number

@@ -4,27 +4,30 @@ Times are seconds: since 1970 when live, since the start for a recording. Pixels
 """
 
 from dataclasses import dataclass
-from typing import Literal
-
-import numpy as np
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from afoot_proto.boxes import Box
-from afoot_proto.limits import Seconds, Side
+from afoot_proto.limits import Items, Matching, Metres, Number, Pixel, Seconds, Side, Whole, Within
 from afoot_proto.skeleton import UNSEEN, Joints3D, Keypoints
+
+if TYPE_CHECKING:
+    import numpy as np
 
 Posture = Literal["lying", "sitting", "standing", "slanted_right", "slanted_left", "crouching", "unknown"]
 Descent = Literal["fell", "lay_down", "found_lying", "sat_down"]
 Outcome = Literal["rose", "mistaken"]
+Hexadecimal = Annotated[str, Matching("^[0-9a-f]*$")]
 
 STEP_S = 0.075  # frames closer together than this add joints, but nothing to what is known of the room
 CLEAR = 0.5  # skeletons on chairs, coats and half-hidden bodies stay below this clarity
+MAX_PEOPLE = 32  # in one frame
 
 
 @dataclass(frozen=True, slots=True)
 class Depth:
     """It shows what its frame's picture shows, on fewer pixels."""
 
-    mm: np.ndarray  # rows x columns of 16 bits, along the lens's axis; 0 means unknown
+    mm: "np.ndarray"  # rows x columns of 16 bits, along the lens's axis; 0 means unknown
     focal_px: tuple[float, float]
     centre_px: tuple[float, float]
 
@@ -32,11 +35,11 @@ class Depth:
 @dataclass(frozen=True, slots=True)
 class Frame:
     camera: str
-    frame: int
+    frame: Whole
     t_s: Seconds
     width: Side
     height: Side
-    image: np.ndarray  # rows x columns x RGB; a large picture is scaled down
+    image: "np.ndarray"  # rows x columns x RGB; a large picture is scaled down
     still: bool = False
     alone: bool = False  # a picture file: no other frame will follow
     worker: str = ""  # the keypoints instance that has this camera
@@ -58,28 +61,28 @@ class Region:
     """The pixels of a person: those that differ from the empty room."""
 
     box: Box
-    centre: tuple[float, float]
-    area_px: float
-    spread: tuple[float, float, float]  # standard deviation along x and along y, and their correlation
+    centre: tuple[Pixel, Pixel]
+    area_px: Annotated[float, Within(0, 1e12)]
+    spread: tuple[Pixel, Pixel, Pixel]  # standard deviation along x and along y, and their correlation
 
 
 @dataclass(frozen=True, slots=True)
 class Heights:
     """Above the floor that a depth camera sees. Without a clear skeleton, they are those of the person's pixels."""
 
-    lowest_m: float  # of the shoulders, hips and knees
-    trunk_low_m: float
-    trunk_high_m: float
+    lowest_m: Metres  # of the shoulders, hips and knees
+    trunk_low_m: Metres
+    trunk_high_m: Metres
 
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    person: int
+    person: Whole
     seen: bool  # false: the skeleton is lost, and the person is remembered
     box: Box
     keypoints: Keypoints
     region: Region | None = None
-    clarity: float = 0.7  # how sharply the network placed the joints, from 0 to 1
+    clarity: Number = 0.7  # how sharply the network placed the joints, from 0 to 1
     joints_m: Joints3D | None = None  # where the source has depth
     heights: Heights | None = None
 
@@ -88,19 +91,19 @@ class Person:
 class Furniture:
     kind: Literal["bed", "sofa", "chair", "screen"]
     box: Box
-    score: float
+    score: Number
 
 
 @dataclass(frozen=True, slots=True)
 class Skeletons:
     camera: str
-    frame: int
+    frame: Whole
     t_s: Seconds
     width: Side
     height: Side
-    people: tuple[Person, ...]
+    people: Annotated[tuple[Person, ...], Items(0, MAX_PEOPLE)]
     furniture: tuple[Furniture, ...] = ()
-    view: str = ""  # a fingerprint of the room's edges, in hexadecimal; it changes when the camera moves
+    view: Hexadecimal = ""  # a fingerprint of the room's edges; it changes when the camera moves
     blind: bool = False  # too dark to see anything
     searched: bool = False  # a look at the whole room has left no sign of anyone who is not listed
     epoch: str = ""  # people's numbers mean the same only within one
@@ -108,14 +111,14 @@ class Skeletons:
 
 @dataclass(frozen=True, slots=True)
 class PersonPosture:
-    person: int
+    person: Whole
     posture: Posture
     since_s: Seconds
     box: Box
     seen: bool = False
     keypoints: Keypoints = UNSEEN
     joints_m: Joints3D | None = None
-    clarity: float = 0
+    clarity: Number = 0
     moved_s: Seconds = 0  # when they last shifted by a hand's length or more
 
 
@@ -124,13 +127,13 @@ class Down:
     """One stay on the floor. It is repeated in every message while it lasts, and for a while after."""
 
     id: str
-    person: int
+    person: Whole
     how: Descent
     start_s: Seconds
     how_since_s: Seconds  # later than the start for someone who sat down first, and lay down or fell from there
     place: Box  # in picture fractions
     doubtful: bool  # this might be furniture
-    numbers: dict[str, float]
+    numbers: dict[str, Number]
     end_s: Seconds | None = None
     outcome: Outcome | None = None
     tracked: bool = True  # false: they are only remembered to be there

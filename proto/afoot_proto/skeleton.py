@@ -1,8 +1,11 @@
 """The one skeleton: OpenPose's 18 COCO joints, each x, y and confidence. Confidence 0 means missing."""
 
-import numpy as np
+from typing import TYPE_CHECKING, Annotated
 
-from afoot_proto.limits import Pixel
+from afoot_proto.limits import Items, Metres, Pixel
+
+if TYPE_CHECKING:
+    import numpy as np
 
 JOINTS = (
     "nose", "neck", "shoulder_r", "elbow_r", "wrist_r", "shoulder_l", "elbow_l", "wrist_l", "hip_r", "knee_r",
@@ -19,17 +22,19 @@ BONES = (0.13, 0.11, 0.17, 0.15, 0.11, 0.17, 0.15, 0.3, 0.23, 0.23, 0.3, 0.23, 0
 MIRRORED = [0, 1, 5, 6, 7, 2, 3, 4, 11, 12, 13, 8, 9, 10, 15, 14, 17, 16]  # each joint's twin on the other side
 FROM_BODY25 = [*range(8), *range(9, 19)]
 
-Keypoints = tuple[tuple[Pixel, Pixel, Pixel], ...]
-Joints3D = tuple[tuple[float, float, float] | None, ...]  # metres, right-handed, y up; none for a missing joint
+EACH_JOINT = Items(len(JOINTS), len(JOINTS))
+Keypoints = Annotated[tuple[tuple[Pixel, Pixel, Pixel], ...], EACH_JOINT]
+# Right-handed, y up; none for a missing joint.
+Joints3D = Annotated[tuple[tuple[Metres, Metres, Metres] | None, ...], EACH_JOINT]
 UNSEEN: Keypoints = ((0.0, 0.0, 0.0),) * len(JOINTS)
 
 
-def from_body25(joints: np.ndarray) -> np.ndarray:
+def from_body25(joints: "np.ndarray") -> "np.ndarray":
     """From ... x 25 x 3: without the middle of the hips, and the feet."""
     return joints[..., FROM_BODY25, :]
 
 
-def pack(joints: np.ndarray) -> Keypoints:
+def pack(joints: "np.ndarray") -> Keypoints:
     """An 18 x 3 array as message numbers. They are rounded here, so that a file of messages replays exactly."""
-    rounded = np.rint(joints.astype(float) * (10, 10, 100)) / (10, 10, 100)
+    rounded = (joints.astype(float) * (10, 10, 100)).round() / (10, 10, 100)
     return tuple(map(tuple, rounded.tolist()))

@@ -44,3 +44,8 @@ class Situation:
     snoozes: tuple[Snooze, ...] = ()
     away: bool = False
     channels: tuple[ChannelStatus, ...] = ()
+    stores: bool = True  # false while incidents cannot be written to disk
+
+    def __post_init__(self) -> None:
+        if any(each.kind == "on_floor" and not (each.how and each.place) for each in self.incidents):
+            raise ValueError("an open on_floor incident says how and where")

@@ -181,7 +181,8 @@ def test_while_the_database_cannot_be_written_alerts_go_out_and_commands_are_not
         blocker.execute("BEGIN EXCLUSIVE")
         alerts.down(10)
         assert eventually(lambda: webhook.confirmed) and alerts.service.problem
-        assert Reply not in map(type, alerts.at(11, Command("c", "acknowledge", NOON_S + 11, "one")))
+        situation, *others = alerts.at(11, Command("c", "acknowledge", NOON_S + 11, "one"))
+        assert not situation.stores and Reply not in map(type, others)
     assert Reply in map(type, alerts.at(14)) and not alerts.service.problem
     eventually(lambda: not outbox(tmp_path))
 

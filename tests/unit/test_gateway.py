@@ -41,6 +41,13 @@ def test_state_changes_only_with_the_facts_and_never_passes_for_well_when_stale(
     assert state.cameras[0].stale and not state.cameras[0].online and all(each.stale for each in state.services)
 
 
+def test_health_fails_at_once_when_incidents_cannot_be_stored():
+    core = GatewayCore(Settings(), 100)
+    assert all(core.health(100).values())
+    core.hear(Situation(100, (), stores=False))
+    assert [name for name, well in core.health(100).items() if not well] == ["store"]
+
+
 def test_two_cameras_on_one_person_count_their_time_once_and_a_gap_counts_for_nothing():
     diary = Diary()
     for t_s in range(1, 400):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from afoot_proto.limits import LATEST_S
 from afoot_proto.status import Snooze
 
 MAX_SNOOZE_S = 12 * 3600
@@ -12,7 +13,7 @@ REMEMBERED_COMMANDS = 100
 
 def later(t_s: float, seconds: float) -> float:
     """A delay that is set to a huge number, to mean never, must still give a time that can be stored."""
-    return min(t_s + seconds, 1e10)
+    return min(t_s + seconds, LATEST_S)
 
 
 @dataclass

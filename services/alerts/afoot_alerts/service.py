@@ -57,9 +57,14 @@ class AlertsService(Teller):
         if isinstance(message, Postures):
             metrics.DECISION_SECONDS.labels(message.camera).observe(now_s - message.t_s)
         if outgoing or now_s - self._said.t_s >= SITUATION_S:
-            still_open, away = tuple(self._core.open.values()), modes.away_s is not None
             self._said = Situation(
-                now_s, still_open, self._core.closed, tuple(modes.snoozes), away, self._post.status()
+                now_s,
+                tuple(self._core.open.values()),
+                self._core.closed,
+                tuple(modes.snoozes),
+                away=modes.away_s is not None,
+                channels=self._post.status(),
+                stores=not self._ledger.problem,
             )
             outgoing.insert(0, self._said)
         return outgoing

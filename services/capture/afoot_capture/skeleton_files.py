@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from afoot_proto.observations import Postures, Region, Skeletons
+from afoot_proto.observations import Postures, Skeletons
 from afoot_proto.skeleton import JOINTS
 from afoot_runtime.errors import AfootError
 
@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 MAX_LINE_BYTES = 1 << 18
-MAX_PEOPLE = 32
-MAX_PIXEL = 1e6
-MAX_T_S = 1e10
 BOM = b"\xef\xbb\xbf"
 
 
@@ -110,35 +107,10 @@ def _parse(line: bytes) -> Skeletons:
         raise ValueError("no list of people")
     people = [person for person in fields["people"] if not isinstance(person, dict) or person.get("tracked", True)]
     try:
-        skeletons = _adapter().validate_python({**fields, "camera": fields.get("source", ""), "people": people})
+        return _adapter().validate_python({**fields, "camera": fields.get("source", ""), "people": people})
     except ValidationError as errors:
         error = errors.errors()[0]
         raise ValueError(f"{'.'.join(map(str, error['loc']))}: {error['msg']}") from None
-    _check(skeletons)
-    return skeletons
-
-
-def _check(skeletons: Skeletons) -> None:
-    if not (0 < skeletons.width < MAX_PIXEL and 0 < skeletons.height < MAX_PIXEL and 0 <= skeletons.t_s < MAX_T_S):
-        raise ValueError("width, height or t_s is out of range")
-    if len(skeletons.people) > MAX_PEOPLE or skeletons.view.strip("0123456789abcdef"):
-        raise ValueError(f"more than {MAX_PEOPLE} people, or a view that is not hexadecimal")
-    for person in skeletons.people:
-        if len(person.keypoints) != len(JOINTS):
-            raise ValueError(f"a person has {len(person.keypoints)} keypoints, not {len(JOINTS)}")
-        if person.joints_m is not None and len(person.joints_m) != len(JOINTS):
-            raise ValueError(f"a person has {len(person.joints_m)} joints_m, not {len(JOINTS)}")
-        region = person.region or Region(person.box, (0, 0), 0, (0, 0, 0))
-        numbers = chain(
-            *person.keypoints,
-            *filter(None, person.joints_m or ()),
-            person.box,
-            region.box,
-            region.centre,
-            region.spread,
-        )
-        if not all(abs(number) < MAX_PIXEL for number in numbers) or not 0 <= region.area_px < MAX_PIXEL**2:
-            raise ValueError("a person's numbers are out of range")
 
 
 @cache
