@@ -1,6 +1,6 @@
 """MediaPipe Pose (full model), as its documentation uses it. It runs in an environment of its own.
 
-peer.py videos|pictures FILE...  prints one JSON line for each file. For a video, that line has the incidents of the
+peer.py videos|ten-a-second|pictures FILE...  prints one JSON line for each file. For a video, that line has the incidents of the
 usual rule (the trunk is nearer level than upright), in the form of `afoot analyze --json`.
 """
 
@@ -23,13 +23,16 @@ def picture(path: str, pose: Any) -> dict[str, Any]:
     return {"source": path, "people": people}
 
 
-def video(path: str) -> dict[str, Any]:
+def video(path: str, step_s: float) -> dict[str, Any]:
     """A lost skeleton keeps its last verdict, which is the kinder reading of the rule."""
-    capture, frames = cv2.VideoCapture(path), 0
+    capture, frames, looks = cv2.VideoCapture(path), 0, 0
     incidents: list[dict[str, Any]] = []
     with mp.solutions.pose.Pose(model_complexity=1) as pose:
-        while (read := capture.read())[0]:
+        while capture.grab():
             t_s, frames = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, frames + 1
+            if t_s < looks * step_s - 1e-6:
+                continue
+            looks, read = looks + 1, capture.retrieve()
             current = incidents[-1] if incidents and incidents[-1]["end_s"] is None else None
             if found := pose.process(cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB)).pose_landmarks:
                 a, b, c, d = (found.landmark[i] for i in (11, 12, 23, 24))
@@ -46,4 +49,7 @@ def video(path: str) -> dict[str, Any]:
 if __name__ == "__main__":
     still = mp.solutions.pose.Pose(static_image_mode=True, model_complexity=1) if sys.argv[1] == "pictures" else None
     for name in sys.argv[2:]:
-        print(json.dumps(picture(name, still) if still else video(name)), flush=True)
+        print(
+            json.dumps(picture(name, still) if still else video(name, 0.1 * (sys.argv[1] == "ten-a-second"))),
+            flush=True,
+        )

@@ -7,6 +7,9 @@ ARG CUDA_PACKAGES=""
 RUN if [ -n "$CUDA_PACKAGES" ]; then set -f \
     && /opt/afoot/bin/pip uninstall --yes onnxruntime \
     && /opt/afoot/bin/pip install --no-cache-dir --disable-pip-version-check $CUDA_PACKAGES; fi
+# realsense.yml names pyrealsense2 here. Its system libraries are installed below.
+ARG REALSENSE=""
+RUN if [ -n "$REALSENSE" ]; then /opt/afoot/bin/pip install --no-cache-dir --disable-pip-version-check "$REALSENSE"; fi
 COPY . /tmp/afoot
 RUN /opt/afoot/bin/pip install --no-cache-dir --disable-pip-version-check --no-deps /tmp/afoot
 
@@ -16,6 +19,9 @@ FROM python:3.11.13-slim-bookworm
 RUN useradd --uid 10001 --home-dir /tmp --no-create-home afoot \
     && install --directory --owner afoot /data /models /run/broker-login /run/grafana-login \
     && rm -f /etc/localtime
+ARG REALSENSE=""
+RUN if [ -n "$REALSENSE" ]; then apt-get update \
+    && apt-get install --yes --no-install-recommends libudev1 libusb-1.0-0 && rm -r /var/lib/apt/lists; fi
 COPY --from=build /opt/afoot /opt/afoot
 COPY deploy/make_secrets.py /opt/
 ENV PATH=/opt/afoot/bin:$PATH \

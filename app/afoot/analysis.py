@@ -60,8 +60,9 @@ class Analyzer:
         layout: Layout | None = None,
         min_step_s: float = 0,
         decode_apart: bool = False,
+        glances: bool = True,
     ) -> None:
-        self._min_step_s, self._decode_apart = min_step_s, decode_apart
+        self._min_step_s, self._decode_apart, self._glances = min_step_s, decode_apart, glances
         self.settings = Settings()
         if config is not None:
             from afoot_runtime.settings_file import load_settings
@@ -125,7 +126,7 @@ class Analyzer:
 
     @cached_property
     def _networks(self) -> Backend:
-        return ready_networks(self.settings.keypoints, self._threads)
+        return ready_networks(self.settings.keypoints, self._threads, self._glances)
 
     def _keypoints(self, camera: Camera) -> KeypointsCore:
         networks = self._networks

@@ -39,8 +39,10 @@ def assessments(
 
 
 def analyzer_for(test: Test, config: str | PathLike[str] | None = None, **options: Any) -> Analyzer:
-    """Only a step is too quick for the motion gate's ten frames a second."""
-    return Analyzer(config, every_frame=test == "gait", min_step_s=MIN_STEP_S, decode_apart=True, **options)
+    """Only a step is too quick for the motion gate's ten frames a second, and it needs the full network's ankles."""
+    return Analyzer(
+        config, every_frame=test == "gait", min_step_s=MIN_STEP_S, decode_apart=True, glances=False, **options
+    )
 
 
 def assess(

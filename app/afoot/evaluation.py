@@ -27,16 +27,16 @@ def score_clip(analyzer: Analyzer, clip: Clip, hold_s: float) -> tuple[Score, fl
 
 
 def judge(clip: Clip, analysis: Analysis, delay_s: float) -> Score:
-    score = Score(postures=bool(clip.posture), postures_wrong=bool(clip.posture) and not _ends_in(clip, analysis))
+    score = Score(postures=1, postures_wrong=int(not _ends_in(clip, analysis))) if clip.posture else Score()
     alerts = [incident for incident in analysis.incidents if incident.alert_s is not None]
     if clip.ends != "floor":
         score.update(not_on_floor=1, false_alerts=len(alerts))
         return score
     timely = [alert for alert in alerts if alert.start_s >= (clip.fall_start_s or 0) - EARLY_S]
     lasting = [alert.alert_s or 0 for alert in timely if alert.end_s is None]
-    score.update(on_floor=1, missed=not lasting, false_alerts=len(alerts) - min(len(timely), clip.people))
+    score.update(on_floor=1, missed=int(not lasting), false_alerts=len(alerts) - min(len(timely), clip.people))
     if lasting and clip.fall_end_s is not None:
-        score.update(timed=1, late=min(lasting) > clip.fall_end_s + delay_s + SLACK_S)
+        score.update(timed=1, late=int(min(lasting) > clip.fall_end_s + delay_s + SLACK_S))
     return score
 
 

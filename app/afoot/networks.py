@@ -16,9 +16,11 @@ log = logging.getLogger(__name__)
 GPU_BATCH = 8
 
 
-def ready_networks(chosen: Network | None = None, threads: int = 1) -> Backend:
+def ready_networks(chosen: Network | None = None, threads: int = 1, glances: bool = True) -> Backend:
     """Watching without the furniture model beats not watching, so failing to fetch that one is only a warning."""
-    networks = open_openpose(chosen, threads) if chosen and chosen.backend == "openpose" else _blazepose(threads)
+    networks = (
+        open_openpose(chosen, threads) if chosen and chosen.backend == "openpose" else _blazepose(threads, glances)
+    )
     try:
         _fetch_missing(FURNITURE)
     except AfootError as error:
@@ -49,9 +51,9 @@ def _openpose_file(chosen: Network) -> Path:
     raise AfootError(f"OpenPose's {chosen.model or 'body25 or coco'} network is not installed; {advice}")
 
 
-def _blazepose(threads: int) -> BlazePose:
+def _blazepose(threads: int, glances: bool) -> BlazePose:
     _fetch_missing(DETECTOR, LANDMARKS)
-    networks = BlazePose(threads)
+    networks = BlazePose(threads, glances)
     networks.load()
     return networks
 

@@ -38,17 +38,19 @@ def first_line(error: Exception) -> str:
     return (failure[0] if failure else str(error).strip().partition("\n")[0])[:300].strip()
 
 
-def load_network(path: Path, threads: int = 1) -> Network:
+def load_network(path: Path, threads: int = 1, folder: Path | None = None) -> Network:
     """A picture network, on OpenVINO where that is installed: it takes about half of ONNX Runtime's time.
 
-    It takes rows x columns x RGB bytes. Its results hold only until the next call.
+    It takes rows x columns x RGB bytes. Its results hold only until the next call. What OpenVINO compiles is kept
+    in `folder`, by default the model's own.
     """
     if os.environ.get("AFOOT_RUNTIME") == "onnxruntime" or not find_spec("openvino"):
         session = onnx_session(path, threads)
         return lambda image: session.run(None, {"image": image[None]})
 
     options = {"INFERENCE_NUM_THREADS": threads, "NUM_STREAMS": 1, "ENABLE_CPU_PINNING": False}
-    compiled = {"CACHE_DIR": str(path.parent / "compiled")} if os.access(path.parent, os.W_OK) else {}
+    folder = folder or path.parent
+    compiled = {"CACHE_DIR": str(folder / "compiled")} if os.access(folder, os.W_OK) else {}
     try:
         request = _openvino().compile_model(str(path), "CPU", options | compiled).create_infer_request()
     except RuntimeError:

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import time
 
@@ -140,7 +139,9 @@ def test_any_files_give_a_result_or_a_clear_error(analyzer, tmp_path_factory, co
 def test_what_afoot_writes_reads_back(clips, tmp_path):
     clip, folder = clips / "le2i-01.mp4", tmp_path / "new" / "json"
     frames = json.loads(afoot("analyze", "--json", clip, "--write-json", folder).stdout)["frames"]
-    assert sorted(os.listdir(folder)) == [f"le2i-01_{frame:012}_keypoints.json" for frame in range(frames)]
+    assert sorted(path.name for path in folder.iterdir()) == [
+        f"le2i-01_{frame:012}_keypoints.json" for frame in range(frames)
+    ]
     assert people_in(folder)[20][0].shape == (18, 3) and falls(folder, fps=25) == [(True, 3, None)]
     assert "already holds" in afoot("analyze", clip, "--write-json", folder).stderr
 

@@ -48,7 +48,7 @@ class Room:
 def depth_of_fall(analyzer, images, lands_s, bed_m, holes=0.15):
     """The person stands on the floor, and from `lands_s` lies on something that high."""
     room, random, people = Room(images[0].shape[1::-1]), np.random.default_rng(1), {}
-    watch(analyzer, images, lambda step: people.update({step.frame.frame: p for p in step.skeletons.people}))
+    watch(analyzer, images, lambda step: people.update((step.frame.frame, each) for each in step.skeletons.people))
     empty, person, depths = room.empty.copy(), None, []
     left, top, right, bottom = (int(side) for side in people[max(people)].box)
     bed = np.s_[max(0, top - 15) : bottom + 15, max(0, left - 15) : right + 15]

@@ -54,6 +54,15 @@ def train_movement(skeletons: Path, out: Path) -> dict[str, Any]:
     return {"movement": {"trials": len(trials), "other_clips": len(others)}}
 
 
+def train_light(clips: Path, out: Path) -> dict[str, Any]:
+    from afoot_training import light_landmarks
+
+    make_folder(out)
+    used = [clip for clip in read_labels(clips) if light_landmarks.may_learn_from(clip)]
+    (out / "light.onnx").write_bytes(light_landmarks.train(used))
+    return {"light": {"clips": len(used)}}
+
+
 def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from afoot.cli.options import PATH
-from afoot_runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from afoot_runtime.settings import Settings
 
 DEFAULT_CONFIG = Path("afoot.yml")
 
@@ -17,7 +20,7 @@ def settings_path(config: Path | None) -> Path | None:
     return config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
 
 
-def live_settings(config: Path | None, data_dir: Path | None = None) -> Settings:
+def live_settings(config: Path | None, data_dir: Path | None = None) -> "Settings":
     from afoot_runtime.settings_file import load_settings
 
     settings = load_settings(settings_path(config))

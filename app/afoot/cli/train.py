@@ -20,6 +20,7 @@ from afoot_runtime.errors import AfootError
 @click.option("--data", type=PATH, envvar="AFOOT_DATA", help="Without FOLDER: the one with skeletons/ and clips/.")
 @click.option("--activity", is_flag=True, help="Train the activity model, in place of the posture and floor models.")
 @click.option("--mobility", is_flag=True, help="Train the mobility tests' model, likewise.")
+@click.option("--light", is_flag=True, help="Distil the light landmark network, likewise.")
 @click.option("--without", multiple=True, metavar="ROOM", help="Leave out the rooms whose names start so.")
 @click.option("--scenes", type=click.IntRange(100), default=40_000, help="Simulated scenes for the floor model.")
 @click.option("--cache", type=PATH, help="Folder that keeps the clips' skeletons for later runs.")
@@ -29,6 +30,7 @@ def train(
     data: Path | None,
     activity: bool,
     mobility: bool,
+    light: bool,
     without: tuple[str, ...],
     scenes: int,
     cache: Path | None,
@@ -43,8 +45,8 @@ def train(
     from afoot.networks import ready_networks
 
     if folder:
-        if activity or mobility or without or cache:
-            raise AfootError("--activity, --mobility, --without and --cache do not go with FOLDER")
+        if activity or mobility or light or without or cache:
+            raise AfootError("--activity, --mobility, --light, --without and --cache do not go with FOLDER")
         from afoot_training.activities.own import train_own
 
         print(json.dumps(train_own(folder, out, Hints(**unstated), ready_networks)))
@@ -52,6 +54,11 @@ def train(
         from afoot_training.run import train_movement
 
         print(json.dumps(train_movement(data / "skeletons", out)))
+    elif data and light:
+        from afoot_training.run import train_light
+
+        ready_networks()
+        print(json.dumps(train_light(data / "clips", out)))
     elif data:
         from afoot_training.run import train_all
 

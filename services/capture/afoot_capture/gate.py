@@ -18,17 +18,22 @@ class MotionGate:
     def __init__(self, camera: str) -> None:
         self._camera = camera
         self._sent: np.ndarray | None = None
+        self._pixels, self._thumbnail = object(), np.zeros(0)
         self._sent_s = self._checked_s = -np.inf
 
     def __call__(self, picture: Picture, period_s: float = MOVING_PERIOD_S) -> Frame | None:
         if picture.t_s - self._checked_s < period_s - JITTER_S:
             return None
         self._checked_s = picture.t_s
-        thumbnail = picture.thumbnail()
-        moving = self._moved(thumbnail)
+        moving = False
+        if picture.pixels is not self._pixels:  # a decoder that dozes gives the same ones
+            self._pixels, self._thumbnail = picture.pixels, picture.thumbnail()
+            moving = self._moved(self._thumbnail)
+            if picture.on_verdict:
+                picture.on_verdict(picture.t_s, moving)
         if not moving and picture.t_s - self._sent_s < STILL_PERIOD_S - JITTER_S:
             return None
-        self._sent, self._sent_s = thumbnail, picture.t_s
+        self._sent, self._sent_s = self._thumbnail, picture.t_s
         return picture.frame(self._camera, still=not moving)
 
     def _moved(self, thumbnail: np.ndarray) -> bool:

@@ -21,12 +21,14 @@ REMEMBERED = 1000  # pictures; an encoder fed one frame cycles through as many a
 class Liveness:
     def __init__(self) -> None:
         self._digests: dict[int, None] = {}
+        self._pixels = object()
         self._t_s = self._new_s = self._detailed_s = self._checked_s = -math.inf
 
     def see(self, picture: Picture) -> None:
         if not self._digests:
             self._detailed_s = picture.t_s
-        if (digest := zlib.crc32(_middle(picture.luma())[::16].tobytes())) not in self._digests:
+        repeated, self._pixels = picture.pixels is self._pixels, picture.pixels
+        if not repeated and (digest := zlib.crc32(_middle(picture.luma())[::16].tobytes())) not in self._digests:
             self._digests[digest], self._new_s = None, picture.t_s
             if len(self._digests) > REMEMBERED:
                 del self._digests[next(iter(self._digests))]

@@ -25,6 +25,7 @@ class Picture:
     clockwise: int  # degrees to turn it upright
     reformatter: VideoReformatter  # one for each source, as it is slow to set up
     alone: bool = False
+    on_verdict: Callable[[float, bool], None] | None = None  # tells its decoder whether it has moved
     depth: Callable[[], Depth | None] | None = None
 
     def luma(self) -> np.ndarray:

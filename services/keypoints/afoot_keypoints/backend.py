@@ -19,6 +19,7 @@ class Sighting:
     sharpness: float  # the mean peak of the joints' heat maps
     next_crop: Crop
     found: np.ndarray | bool = True  # false for a joint that the network missed, whose place is only a guess
+    trail: object = None  # what the back end needs for its next glance
 
 
 class Backend(Protocol):
@@ -27,6 +28,9 @@ class Backend(Protocol):
 
     def look(self, image: np.ndarray, crop: Crop) -> Sighting:
         """The one person whom the crop is around."""
+
+    def glance(self, image: np.ndarray, last: Sighting) -> Sighting | None:
+        """A cheaper look at someone who was seen a moment ago. None if it is unsure, or there is no such thing."""
 
 
 @runtime_checkable

@@ -30,6 +30,14 @@ class Crop:
         matrix = self._matrix(size)
         return points @ matrix[:, :2].T + matrix[:, 2]
 
+    def offsets(self, steps: np.ndarray, size: int) -> np.ndarray:
+        """What n x 2 steps within the cut-out are in the picture."""
+        return steps @ self._matrix(size)[:, :2].T
+
+    def from_picture(self, points: np.ndarray, size: int) -> np.ndarray:
+        matrix = self._matrix(size)
+        return (points - matrix[:, 2]) @ matrix[:, :2] * (size / self.side) ** 2
+
     def _matrix(self, size: int) -> np.ndarray:
         cos, sin = math.cos(self.turn) * self.side / size, math.sin(self.turn) * self.side / size
         return np.array([[cos, -sin, self.x - (cos - sin) * size / 2], [sin, cos, self.y - (sin + cos) * size / 2]])

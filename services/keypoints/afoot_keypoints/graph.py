@@ -1,6 +1,6 @@
 """A small helper for writing ONNX graphs node by node."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,15 @@ from onnx import NodeProto, TensorProto, checker, helper, numpy_helper
 
 OPSET = 17
 IR_VERSION = 8
+
+
+def leading_to(outputs: Iterable[str], nodes: Sequence[NodeProto]) -> list[NodeProto]:
+    needed, kept = set(outputs), []
+    for node in reversed(nodes):
+        if node.output[0] in needed:
+            needed.update(node.input)
+            kept.append(node)
+    return kept[::-1]
 
 
 class Graph:
@@ -30,25 +39,28 @@ class Graph:
         self._nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output
 
+    def halved(self, array: np.ndarray) -> str:
+        """A constant that is stored in 16 bits."""
+        return self.op("Cast", self._constant(array, "f2"), to=TensorProto.FLOAT)
+
     def reshape(self, value: str, *shape: int) -> str:
         return self.op("Reshape", value, np.array(shape, np.int64))
 
     def serialise(self, outputs: Mapping[str, tuple[str, Sequence[int | str]]]) -> bytes:
         """The model with these outputs (name: value and shape), without the nodes that they don't need."""
         nodes = self._nodes + [helper.make_node("Identity", [value], [name]) for name, (value, _) in outputs.items()]
-        needed, kept = set(outputs), []
-        for node in reversed(nodes):
-            if node.output[0] in needed:
-                needed.update(node.input)
-                kept.append(node)
+        kept = leading_to(outputs, nodes)
+        needed = {name for node in kept for name in node.input}
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, out[1]) for name, out in outputs.items()]
         constants = [constant for constant in self._constants if constant.name in needed]
-        graph = helper.make_graph(kept[::-1], "afoot", [self._input], results, constants)
+        graph = helper.make_graph(kept, "afoot", [self._input], results, constants)
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
         checker.check_model(model)
         return model.SerializeToString()
 
-    def _constant(self, array: np.ndarray) -> str:
+    def _constant(self, array: np.ndarray, floats: str = "f4") -> str:
         name = f"c{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(array.astype("f4") if array.dtype.kind == "f" else array, name))
+        self._constants.append(
+            numpy_helper.from_array(array.astype(floats) if array.dtype.kind == "f" else array, name)
+        )
         return name

@@ -10,7 +10,7 @@ SITTING_UP_M = 0.28  # from the hips to the shoulders
 
 
 def measured(levels: np.ndarray, heights: Heights, clear: bool) -> np.ndarray | None:
-    """The probabilities of `LEVELS`, put right; none for a height that settles nothing. `clear`: of a clear skeleton."""
+    """The probabilities of `LEVELS`, put right; none if the height settles nothing. `clear` is of the skeleton."""
     up, sitting, floor, furniture = levels.tolist()
     propped = heights.trunk_high_m - heights.trunk_low_m > SITTING_UP_M
     if heights.lowest_m > RAISED_M:

@@ -34,6 +34,9 @@ class OpenPose:
         # A scrap of a skeleton must not win over the body beside it.
         return max(near, key=lambda each: each.presence * (1 - way(each) / NEAR), default=None) or nobody_in(crop)
 
+    def glance(self, image: np.ndarray, last: Sighting) -> None:
+        return None
+
     def warm_up(self) -> None:
         self._network.warm_up(self.batch)
 
