@@ -1,7 +1,7 @@
 """MediaPipe Pose (full model), as its documentation uses it. It runs in an environment of its own.
 
-peer.py videos|ten-a-second|pictures FILE...  prints one JSON line for each file. For a video, that line has the incidents of the
-usual rule (the trunk is nearer level than upright), in the form of `afoot analyze --json`.
+peer.py videos|ten-a-second|pictures FILE...  prints one JSON line for each file. For a video, that line has the
+incidents of the usual rule (the trunk is nearer level than upright), in the form of `afoot analyze --json`.
 """
 
 import json

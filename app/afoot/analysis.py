@@ -16,7 +16,7 @@ from afoot_capture.hints import Hints
 from afoot_capture.inputs import Recording, open_input, worth_analysing
 from afoot_keypoints.backend import Backend
 from afoot_keypoints.core import KeypointsCore
-from afoot_keypoints.furniture.survey import survey_now
+from afoot_keypoints.furniture.survey import WaitingSurveyor
 from afoot_keypoints.models.catalogue import FURNITURE
 from afoot_pose.core import PoseCore
 from afoot_pose.models import load_models
@@ -72,6 +72,7 @@ class Analyzer:
             raise AfootError("fps must be above 0 and at most 1000, and threads from 1 to 256")
         self._every_frame, self._threads, self.hints = every_frame, threads, Hints(fps, size, layout)
         self._patience_s = min(EVERY_FRAME_PATIENCE_S, self.settings.delays.fall_s - 3) if every_frame else 0
+        self._surveyor = WaitingSurveyor()
         self._models = load_models(self.settings.models)
         self._activity_model = load_model(self.settings.models)
 
@@ -130,7 +131,7 @@ class Analyzer:
 
     def _keypoints(self, camera: Camera) -> KeypointsCore:
         networks = self._networks
-        surveyor = survey_now if FURNITURE.path.exists() else None
+        surveyor = self._surveyor if FURNITURE.path.exists() else None
         return KeypointsCore(networks, surveyor, camera.zones.ignore, self._every_frame, FIRST_SURVEY_S)
 
 

@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 from afoot_capture.inputs import open_input, worth_analysing
 from afoot_keypoints.blazepose.networks import BlazePose
 from afoot_keypoints.core import KeypointsCore
-from afoot_keypoints.furniture.survey import survey_now
+from afoot_keypoints.furniture.survey import WaitingSurveyor
 from afoot_pose.level import FLOOR_LYING, FLOOR_SITTING, UP
 from afoot_proto import boxes
 from afoot_proto.observations import CLEAR, Frame, Skeletons
@@ -43,7 +43,7 @@ def track(clip: Clip, variant: str, folder: Path) -> list[Skeletons]:
     frames = [item for item in worth_analysing(recording, "") if isinstance(item, Frame) and item.t_s >= start_s]
     frames = frames if variant == "plain" else _spoiled(frames, np.random.default_rng(list(path.name.encode())))
     frames = frames[::-1] if variant == "reversed" else frames
-    core = KeypointsCore(networks(), None if variant == "reversed" else survey_now, first_survey_s=math.inf)
+    core = KeypointsCore(networks(), None if variant == "reversed" else WaitingSurveyor(), first_survey_s=math.inf)
     scenes = [replace(core(replace(f, t_s=abs(f.t_s - frames[0].t_s))), t_s=f.t_s) for f in frames]
     with replacing(path) as partial:
         partial.write_bytes(SCENES.dump_json(scenes))

@@ -22,6 +22,7 @@ CHANNELS = np.arange(len(JOINTS))
 TRUNK = np.isin(CHANNELS, SHOULDERS + HIPS) / 4
 PEAK = 0.1  # lower than this, a heat map does not show the joint
 SURE = 0.2  # the mean peak of the body's visible joints
+DART_PX, FADED = 6, 0.4  # a joint that moves further, or keeps less of its peak, may have left its window
 LOST = 0.08  # of the crop's side: someone who has moved further needs a new crop
 
 
@@ -51,7 +52,8 @@ class Light:
         x, y = (trunk := TRUNK @ moves).tolist()
         crop = Crop(around.x + x, around.y + y, around.side, around.turn)
         strayed = abs(crop.x - now.crop.x) + abs(crop.y - now.crop.y) > LOST * crop.side
-        if strayed or peaks[2:14] @ visible < SURE * visible.sum():
+        darted = (np.abs(now.points - before.points).max(1) > DART_PX) | (now.peaks < FADED * before.peaks - PEAK)
+        if strayed or darted[2:14] @ visible > 0.5 or peaks[2:14] @ visible < SURE * visible.sum():
             return None
         joints = last.joints.copy()
         joints[:, :2] += np.where(peaks[:, None] >= PEAK, moves, trunk)

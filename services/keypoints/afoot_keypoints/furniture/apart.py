@@ -11,7 +11,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 
 from afoot_keypoints.furniture.survey import Survey, survey
+from afoot_keypoints.models.catalogue import FURNITURE
 from afoot_runtime.errors import AfootError
+from afoot_runtime.inference import load_network
 
 TIME_OUT_S = 120
 _ONE_AT_A_TIME = ThreadPoolExecutor(1, "survey")
@@ -33,4 +35,5 @@ def _run(images: np.ndarray) -> list[Survey]:
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(5)
-    pickle.dump(survey(list(np.load(io.BytesIO(sys.stdin.buffer.read())))), sys.stdout.buffer)
+    images = list(np.load(io.BytesIO(sys.stdin.buffer.read())))
+    pickle.dump(survey(images, load_network(FURNITURE.path)), sys.stdout.buffer)
