@@ -1,7 +1,6 @@
 """The six services on RabbitMQ: latency from capture to decision, memory, and how many 720p cameras they carry."""
 
 import json
-import subprocess
 import tempfile
 import time
 from collections import defaultdict
@@ -15,21 +14,17 @@ import psutil
 from afoot_proto.catalogue import PUBLIC
 from afoot_proto.status import SERVICES
 from afoot_runtime.broker.topology import declare_own
-from harness import DATA
+from harness import pacing_clip
 from support.broker import Broker
 from support.stack import Stack
 
 WARM_UP_S, SECONDS = 15, 25
-LOADS = (1, 1), (4, 1), (8, 1), (12, 1), (16, 1), (24, 1)  # cameras, and workers
+LOADS = (1, 1), (8, 1), (16, 1), (20, 1), (24, 1)  # cameras, and workers
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, Broker(Path(name) / "broker") as broker:
-        clip, source = Path(name) / "room.mp4", DATA / "clips" / "le2i-01.mp4"
-        # Walking to and fro without a pause, so that the motion gate spares nothing.
-        pacing = "trim=1:2.1,split[a][b];[b]reverse[r];[a][r]concat,loop=-1:60,setpts=N/25/TB,scale=1280:720"
-        options = f"-vf {pacing} -r 25 -t {WARM_UP_S + SECONDS + 70} -g 50 -preset veryfast".split()
-        subprocess.run(["ffmpeg", "-v", "error", "-i", source, *options, clip], check=True)
+        clip = pacing_clip(Path(name), WARM_UP_S + SECONDS + 70)
         for cameras, workers in LOADS:
             (folder := Path(name) / f"{cameras}-{workers}").mkdir()
             settings = {"cameras": {f"room {number}": {"source": str(clip)} for number in range(cameras)}}

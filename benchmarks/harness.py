@@ -5,7 +5,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +32,27 @@ def peer() -> list[str]:
         subprocess.run([python, "-m", "pip", "install", "--quiet", "mediapipe==0.10.21"], check=True)
         ready.touch()
     return [str(python), str(Path(__file__).with_name("peer.py"))]
+
+
+@contextmanager
+def stopping() -> Iterator[list[subprocess.Popen[bytes]]]:
+    """Whatever is appended is killed after the block."""
+    processes: list[subprocess.Popen[bytes]] = []
+    try:
+        yield processes
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def pacing_clip(folder: Path, seconds: float) -> Path:
+    """720p of someone who walks to and fro without a pause, so that the motion gate spares nothing."""
+    pacing = "trim=1:2.1,split[a][b];[b]reverse[r];[a][r]concat,loop=-1:60,setpts=N/25/TB,scale=1280:720"
+    options = f"-vf {pacing} -r 25 -t {seconds} -g 50 -preset veryfast".split()
+    source = DATA / "clips" / "le2i-01.mp4"
+    subprocess.run(["ffmpeg", "-v", "error", "-i", source, *options, clip := folder / "pacing.mp4"], check=True)
+    return clip
 
 
 def measure(command: Sequence[str | Path]) -> Run:

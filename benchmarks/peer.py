@@ -2,10 +2,12 @@
 
 peer.py videos|ten-a-second|pictures FILE...  prints one JSON line for each file. For a video, that line has the
 incidents of the usual rule (the trunk is nearer level than upright), in the form of `afoot analyze --json`.
+peer.py live FILE RATE START SECONDS  prints each frame's delay.
 """
 
 import json
 import sys
+import time
 from typing import Any
 
 import cv2
@@ -46,7 +48,22 @@ def video(path: str, step_s: float) -> dict[str, Any]:
     return {"source": path, "frames": frames, "duration_s": t_s, "postures": [], "incidents": incidents}
 
 
-if __name__ == "__main__":
+def live(path: str, rate: float, start_s: float, seconds: float) -> list[float]:
+    """Plays the file as a camera. For each frame that is looked at, how long after its time the joints came."""
+    capture, lags_s = cv2.VideoCapture(path), list[float]()
+    with mp.solutions.pose.Pose(model_complexity=1) as pose:
+        pose.process(capture.read()[1])
+        while capture.grab() and time.time() < start_s + seconds:
+            if (t_s := capture.get(cv2.CAP_PROP_POS_MSEC) / 1000) >= len(lags_s) / rate - 1e-6:
+                time.sleep(max(0, start_s + t_s - time.time()))
+                pose.process(cv2.cvtColor(capture.retrieve()[1], cv2.COLOR_BGR2RGB))
+                lags_s.append(time.time() - start_s - t_s)
+    return lags_s
+
+
+if __name__ == "__main__" and sys.argv[1] == "live":
+    print(json.dumps(live(sys.argv[2], *map(float, sys.argv[3:]))))
+elif __name__ == "__main__":
     still = mp.solutions.pose.Pose(static_image_mode=True, model_complexity=1) if sys.argv[1] == "pictures" else None
     for name in sys.argv[2:]:
         print(

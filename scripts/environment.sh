@@ -18,6 +18,7 @@ install_afoot() {
 install_servers() {
     install_programs ffmpeg mosquitto prometheus chromium rabbitmq-server
     install_mediamtx
+    [ "$(uname)" != Linux ] || install_programs strace
     install_ros
     # Debian's RabbitMQ is 3.10. Where conda-forge is at hand, the tests run version 4 too.
     if command -v micromamba >/dev/null && [ ! -d "$ROOT/.tools/rabbitmq/lib" ]; then

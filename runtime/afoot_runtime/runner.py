@@ -21,11 +21,14 @@ from afoot_runtime.settings import Settings
 
 log = logging.getLogger(__name__)
 
-TICK_S = 0.25
-TICKS_PER_HEARTBEAT = 4
+HEARTBEAT_S = 1.0
 STALLED_S = 30.0
 FAILING = 3  # times in a row, on one type of message: once may be the message's fault
 TIMEKEEPERS = ("capture", "alerts", "gateway")  # they stamp times, so their clocks must agree
+
+
+def _next(now_s: float, period_s: float) -> float:
+    return (now_s // period_s + 1) * period_s
 
 
 class Runner(threading.Thread):
@@ -69,16 +72,17 @@ class Runner(threading.Thread):
         self.join(5)
 
     def run(self) -> None:
-        ticks, due_s = 0, 0.0
+        beat_s = due_s = 0.0
         while not self._stopping.is_set():
             if (now_s := time.monotonic()) >= due_s:
-                self._ticked_s, due_s = now_s, now_s + TICK_S
+                # In step with the other services, as waking together is cheaper.
+                self._ticked_s, due_s = now_s, _next(now_s, self._service.tick_s)
                 self._handle(Letter(lambda: Tick(self._clock())))
-                if ticks % TICKS_PER_HEARTBEAT == 0:
+                if now_s >= beat_s:
+                    beat_s = _next(now_s, HEARTBEAT_S)
                     self._beat(self.problem)
                     while self._postponed:
                         self._mailbox.keep(self._postponed.pop(0))
-                ticks += 1
             if letter := self._mailbox.take(due_s - time.monotonic()):
                 if others := self._frames_to_go_with(letter):
                     self._handle_together([letter, *others])

@@ -20,10 +20,11 @@ class Confirmed:
 
 
 class Service:
-    """All of its methods are called from one thread. Besides what it hears, it gets a `Tick` four times a second."""
+    """All of its methods are called from one thread. Besides what it hears, it gets a `Tick` every `tick_s`."""
 
     name: str
     hears: tuple[type, ...]
+    tick_s = 0.25
     batch = 1  # the most frames that `prepare` takes
 
     @property

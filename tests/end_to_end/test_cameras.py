@@ -1,8 +1,6 @@
 """Network cameras, against a real RTSP server."""
 
 import hashlib
-import json
-import os
 import socket
 import subprocess
 import threading
@@ -11,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from support.rtsp import rtsp_server
 from support.servers import Watch, eventually, free_port
 from support.video import ffmpeg
 
@@ -20,17 +19,12 @@ PASSWORD = "p@ss-w#rd%41"  # mediamtx cannot take a colon, so the HTTP camera te
 @pytest.fixture
 def port(processes, tmp_path):
     """mediamtx, which lets anyone publish and only `family` read."""
-    port, hashed = free_port(), b64encode(hashlib.sha256(PASSWORD.encode()).digest()).decode()
+    hashed = b64encode(hashlib.sha256(PASSWORD.encode()).digest()).decode()
     users = [
         {"user": "any", "permissions": [{"action": "publish"}]},
         {"user": "family", "pass": f"sha256:{hashed}", "permissions": [{"action": "read"}]},
     ]
-    settings = {"rtspAddress": f"127.0.0.1:{port}", "rtspTransports": ["tcp"], "authInternalUsers": users}
-    (tmp_path / "mediamtx.yml").write_text(json.dumps(settings | {"paths": {"all_others": None}}))
-    only_rtsp = {f"MTX_{protocol}": "no" for protocol in ("RTMP", "HLS", "WEBRTC", "SRT", "MOQ")}
-    processes.append(subprocess.Popen(["mediamtx", "mediamtx.yml"], cwd=tmp_path, env=os.environ | only_rtsp))
-    eventually(lambda: socket.create_connection(("127.0.0.1", port)).close() is None, 10)
-    return port
+    return rtsp_server(processes, tmp_path, authInternalUsers=users)
 
 
 def stream(processes, clip, *output, filters="null"):

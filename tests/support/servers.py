@@ -27,7 +27,7 @@ def afoot(*arguments, cwd=None, **environment):
 def free_port():
     """Below the range from which the system hands ports out, so that it stays free while its server restarts."""
     while True:
-        with suppress(OSError), socket.create_server(("127.0.0.1", port := 10_000 + 8 * secrets.randbelow(2500))):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := 10_088 + 8 * secrets.randbelow(2500))):
             return port
 
 

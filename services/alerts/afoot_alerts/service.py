@@ -106,6 +106,7 @@ class Deputy(Teller):
 
     name = "deputy"
     hears = Heartbeat, Command
+    tick_s = 1.0
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         super().__init__(settings, clock, [AlertsService.name], all_start=True)

@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import av
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
+from afoot_capture.dozing import DozingDecoder
 from afoot_capture.pictures import Picture
 from afoot_capture.recordings import DECODER_LIMITS
 from afoot_runtime import urls
@@ -25,6 +27,11 @@ NETWORK_OPTIONS = {
 
 def is_camera(source: str) -> bool:
     return source.isdecimal() or bool(urls.scheme(source))
+
+
+def _skipping_damage(frames: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:
+    with suppress(av.InvalidDataError):
+        yield from frames
 
 
 class LiveCamera:
@@ -75,6 +82,7 @@ class LiveCamera:
         stream, reformatter = container.streams.video[0], VideoReformatter()
         stream.codec_context.options = dict(DECODER_LIMITS)
         stream.codec_context.thread_count = 1  # more threads hold frames back
+        decoder = DozingDecoder(stream)
         t_s = stamp_s = behind_s = 0.0
         decoded_s, skipping = self._clock(), False
         for packet in container.demux(stream):
@@ -83,14 +91,10 @@ class LiveCamera:
             arrived_s = self._clock()
             if arrived_s - decoded_s > 2 * sum(TIME_OUTS_S):
                 raise AfootError("it sends nothing that can be decoded")
-            try:
-                frames = stream.decode(packet)
-            except av.InvalidDataError:
-                continue
-            for pixels in frames:
+            for pixels in _skipping_damage(decoder(packet)):
                 step_s, stamp_s = (pixels.time or 0) - stamp_s, pixels.time or 0
                 t_s = max(t_s + 1e-3, min(max(t_s + step_s, arrived_s - MAX_LAG_S), arrived_s))
-                yield Picture(self._frames, t_s, pixels, self._clockwise, reformatter)
+                yield Picture(self._frames, t_s, pixels, self._clockwise, reformatter, on_verdict=decoder.hear)
                 self._frames, decoded_s = self._frames + 1, self._clock()
                 behind_s = max(0, behind_s + decoded_s - arrived_s - (step_s if 0 < step_s < 5 else 1))
                 if behind_s > MAX_BACKLOG_S:

@@ -31,7 +31,7 @@ class DozingDecoder:
         self._limit_bytes = 0.0  # none while it is awake
         self._calm_from_s, self._is_calm = -math.inf, False
         self._kept: list[Any] = []  # packets that were not decoded, but are needed should it wake
-        self._owed: list[int] = []  # in order, the time stamps of the frames that have not been given yet
+        self._owed: list[tuple[int, int]] = []  # in order, the stamps and sizes of the frames not given yet
         self._repeated = 0  # frames that were given in place of theirs
         self._last: av.VideoFrame | None = None
         self._key_frames = self._key_bytes = self._key_stamp = 0
@@ -48,7 +48,8 @@ class DozingDecoder:
         self._is_calm, self._unchecked, self._limit_bytes = t_s >= self._calm_from_s, False, 0
         if self._is_calm and self._can_skip and self._key_frames > 1 and len(self._sizes) >= ENOUGH:
             limit = WAKING * sorted(self._sizes)[int(0.9 * len(self._sizes))] + WAKING_BYTES
-            self._limit_bytes = limit if limit < MAX_OF_KEY_FRAME * self._key_bytes else 0
+            coming = max((size for _, size in self._owed), default=0)  # frames that the decoder is holding back
+            self._limit_bytes = limit if coming <= limit < MAX_OF_KEY_FRAME * self._key_bytes else 0
 
     def __call__(self, packet: Any) -> Iterator[av.VideoFrame]:
         is_key = packet.is_keyframe
@@ -76,10 +77,10 @@ class DozingDecoder:
             return
         if is_key:
             self._key_frames, self._key_bytes, self._key_stamp = self._key_frames + 1, packet.size, packet.pts
-            self._owed, self._key_is_due = [stamp for stamp in self._owed if stamp < packet.pts], True
+            self._owed, self._key_is_due = [each for each in self._owed if each[0] < packet.pts], True
         elif self._is_calm:
             self._sizes.append(packet.size)
-        bisect.insort(self._owed, packet.pts)
+        bisect.insort(self._owed, (packet.pts, packet.size))
         del self._owed[:-MAX_REORDERED]
 
     def _decode(self, packet: Any) -> Iterator[av.VideoFrame]:
@@ -87,12 +88,12 @@ class DozingDecoder:
             if self._repeated:  # given already
                 self._repeated -= 1
                 continue
-            del self._owed[: bisect.bisect(self._owed, frame.pts or 0)]
+            del self._owed[: bisect.bisect(self._owed, (frame.pts or 0, math.inf))]
             self._last, self._key_is_due = frame, self._key_is_due and not frame.key_frame
             yield frame
 
     def _again(self) -> av.VideoFrame:
-        frame, stamp = self._last, self._owed.pop(0)
+        frame, (stamp, _) = self._last, self._owed.pop(0)
         assert frame and frame.pts is not None
         frame.pts, frame.dts = stamp, frame.dts and frame.dts + stamp - frame.pts
         return frame

@@ -69,7 +69,8 @@ class Feed(threading.Thread):
             self._wait_until_heard(Skeletons)
         while not self._stopping.is_set():
             try:
-                self._forward(self._source if self._live else self._paced())
+                gate = MotionGate(self.name)
+                self._forward(self._source if self._live else self._paced(gate), gate)
                 self._problem = ENDED
             except Exception as error:
                 self._problem = explain(error)
@@ -79,8 +80,7 @@ class Feed(threading.Thread):
             self._stopping.wait(self._retry_s)
             self._retry_s = min(2 * self._retry_s, LONGEST_RETRY_S)
 
-    def _forward(self, items: Source) -> None:
-        gate = MotionGate(self.name)
+    def _forward(self, items: Source, gate: MotionGate) -> None:
         seen, skipped = metrics.FRAMES.labels(self.name), metrics.FRAMES_SKIPPED.labels(self.name)
         metrics.FRAMES_DROPPED.labels(self.name)
         for item in items:
@@ -103,13 +103,15 @@ class Feed(threading.Thread):
         while not (self._heard(kind) or self._stopping.wait(0.05)):
             pass
 
-    def _paced(self) -> Iterator[Picture | Skeletons]:
+    def _paced(self, gate: MotionGate) -> Iterator[Picture | Skeletons]:
         start_s, sent_s = None, 0.0
         for item in self._source:
             if not start_s:
                 self._wait_until_heard(type(item))
             start_s = start_s or self._clock() - item.t_s
-            self._stopping.wait(early_s := start_s + item.t_s - self._clock())
+            early_s = start_s + item.t_s - self._clock()
+            if gate.is_due(start_s + item.t_s, self.period_s):  # waking costs as much as decoding a frame
+                self._stopping.wait(early_s)
             if early_s > -LATE_S or item.t_s - sent_s >= LATE_S:
                 sent_s = item.t_s
                 yield replace(item, t_s=start_s + item.t_s)

@@ -21,8 +21,11 @@ class MotionGate:
         self._pixels, self._thumbnail = object(), np.zeros(0)
         self._sent_s = self._checked_s = -np.inf
 
+    def is_due(self, t_s: float, period_s: float) -> bool:
+        return t_s - self._checked_s >= period_s - JITTER_S
+
     def __call__(self, picture: Picture, period_s: float = MOVING_PERIOD_S) -> Frame | None:
-        if picture.t_s - self._checked_s < period_s - JITTER_S:
+        if not self.is_due(picture.t_s, period_s):
             return None
         self._checked_s = picture.t_s
         moving = False

@@ -10,6 +10,7 @@ import numpy as np
 from av.format import Flags
 from av.video.reformatter import VideoReformatter
 
+from afoot_capture.dozing import DozingDecoder
 from afoot_capture.pictures import MAX_PIXELS, Picture
 from afoot_runtime.errors import AfootError
 
@@ -111,13 +112,14 @@ class Video:
         timed = self._container.format.name not in WITHOUT_TIMES
         may_jump = bool(self._container.format.flags & Flags.ts_discont.value)
         reformatter, times = VideoReformatter(), _Times(1 / self._fps, MAX_STEP_S if may_jump else math.inf)
+        decoder = DozingDecoder(self._stream)
         with self._container:
-            for pixels in self._decode():
+            for pixels in self._decode(decoder):
                 t_s = times.next(self._stamp_s(pixels) if timed else None)
                 shown_s = float(pixels.duration * pixels.time_base) if timed and pixels.time_base else 0
                 self.frames, self.duration_s = self.frames + 1, t_s + max(times.period_s, shown_s)
                 clockwise = (self._clockwise - 90 * round(pixels.rotation / 90)) % 360
-                yield Picture(self.frames - 1, t_s, pixels, clockwise, reformatter)
+                yield Picture(self.frames - 1, t_s, pixels, clockwise, reformatter, on_verdict=decoder.hear)
         if not self.frames:
             raise AfootError(f"{self._path}: no frame in it can be decoded, {SIZE_LIMIT}")
         if timed and not may_jump:  # else the length was only worked out from the stamps
@@ -127,13 +129,13 @@ class Video:
         stamp = pixels.dts if self._container.format.name in DECODING_TIMES else pixels.pts
         return None if stamp is None or not pixels.time_base else float(stamp * pixels.time_base)
 
-    def _decode(self) -> Iterator[av.VideoFrame]:
+    def _decode(self, decoder: DozingDecoder) -> Iterator[av.VideoFrame]:
         try:
             for packet in self._container.demux(self._stream):
                 if packet.size:  # damage in the middle is skipped; at the end, it is a cut
                     self.truncated = packet.is_corrupt
                 try:
-                    yield from self._stream.decode(packet)
+                    yield from decoder(packet)
                 except av.FFmpegError:
                     self.truncated = True
         except av.FFmpegError:

@@ -24,6 +24,7 @@ OVERTAKEN_S = 2.0  # a frame that is further back than this comes from a clock t
 class KeypointsService(Service):
     name = "keypoints"
     hears = (Frame,)
+    tick_s = 1.0
 
     def __init__(self, networks: Backend) -> None:
         self._networks = networks

@@ -26,6 +26,7 @@ ROOMS = TypeAdapter(dict[str, list[Room]])
 class PoseService(Service):
     name = "pose"
     hears = Skeletons, Situation, Command
+    tick_s = 1.0
 
     def __init__(self, models: PoseModels, data_dir: Path) -> None:
         self._models, self._path = models, data_dir / "rooms.json"

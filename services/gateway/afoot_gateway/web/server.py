@@ -1,5 +1,6 @@
 """Serves the API."""
 
+import asyncio
 import os
 import socket
 import threading
@@ -26,12 +27,19 @@ def address(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
+class _Unhurried(uvicorn.Server):
+    async def main_loop(self) -> None:
+        """Uvicorn's own wakes ten times a second, which costs a sixth of what watching a still room does."""
+        while not await self.on_tick(0):
+            await asyncio.sleep(0.5)
+
+
 class Server(threading.Thread):
     def __init__(self, api: FastAPI, listener: socket.socket) -> None:
         super().__init__(name="http", daemon=True)
         self._listener = listener
         options = uvicorn.Config(api, log_config=None, log_level="critical", timeout_graceful_shutdown=1, ws="none")
-        self._server = uvicorn.Server(options)
+        self._server = _Unhurried(options)
 
     def run(self) -> None:
         self._server.run([self._listener])
