@@ -17,9 +17,12 @@ class Section:
 class Zones(Section):
     """Boxes in fractions of the picture, so that they fit at any resolution."""
 
-    rest: tuple[Box, ...] = ()  # lying here is lying on furniture
-    floor: tuple[Box, ...] = ()  # lying here is lying on the floor
-    ignore: tuple[Box, ...] = ()  # never looked at
+    rest: tuple[Box, ...] = ()
+    """A trunk here is on furniture, and never alerts. For a bed or sofa that Afoot misses."""
+    floor: tuple[Box, ...] = ()
+    """A trunk lying here is on the floor, even in a `rest` zone. For a mat that Afoot takes for a bed."""
+    ignore: tuple[Box, ...] = ()
+    """Blacked out before anything looks. For a television, mirror or window."""
 
     def __post_init__(self) -> None:
         for left, top, right, bottom in (*self.rest, *self.floor, *self.ignore):
@@ -33,12 +36,18 @@ class Zones(Section):
 @dataclass(frozen=True)
 class Camera(Section):
     source: str = field(repr=False)
-    rotate: Literal[0, 90, 180, 270] = 0  # degrees clockwise
+    """A [source](commands.md#afoot-watch-source). Put it in quotes if it holds ` #` or `: `."""
+    rotate: Literal[0, 90, 180, 270] = 0
+    """90, 180 or 270 degrees clockwise, for a camera mounted on its side."""
     zones: Zones = Zones()
-    goes_dark: bool = False  # it has no infrared, so a blank picture is no news
-    fps: float | None = None  # these three are for a source that does not state them
+    goes_dark: bool = False
+    """It has no night vision, so a dark or covered picture is not reported."""
+    fps: float | None = None
+    """In place of `--fps`, for a source that states no rate."""
     size: tuple[Side, Side] | None = None
+    """In place of `--size`, as `[640, 480]`, for [OpenPose's files](openpose-files.md)."""
     layout: Layout | None = None
+    """In place of `--layout`, likewise."""
 
     def __post_init__(self) -> None:
         if self.fps is not None and not 0.01 <= self.fps <= 1000:
@@ -51,7 +60,9 @@ DEMO_NAME, DEMO = "animated demo", Camera("demo://animation")
 @dataclass(frozen=True)
 class Contact(Section):
     name: str
+    """Contacts are told one after another."""
     urls: tuple[str, ...] = field(repr=False)
+    """Their [addresses](alerts.md#who-is-told)."""
 
     def __post_init__(self) -> None:
         if not self.name.strip() or not self.urls:

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>afoot_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Gives Afoot an image topic, and publishes postures, skeletons, activities and incidents.</description>
   <!-- catkin demands an address. This one is reserved, and reaches nobody. -->
   <maintainer email="nobody@afoot.invalid">The Afoot authors</maintainer>

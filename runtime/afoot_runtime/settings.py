@@ -1,4 +1,7 @@
-"""Every setting, with its default. `settings_file` reads and checks them; it is apart because it is slow to import."""
+"""Every setting, with its default and its line in docs/settings.md.
+
+`settings_file` reads and checks them; it is apart because it is slow to import.
+"""
 
 import re
 from dataclasses import dataclass, field, fields, replace
@@ -12,14 +15,22 @@ from afoot_proto.home import DEMO, DEMO_NAME, Camera, Contact, PageSettings, Sec
 
 @dataclass(frozen=True)
 class Delays(Section):
-    fall_s: float = 10  # from a fall to the alert
+    fall_s: float = 10
+    """From a fall to the alert."""
     lying_s: float = 30
+    """From lying down slowly, or being found lying."""
     sitting_s: float = 300
-    silence_s: float = 40  # from a camera or service going quiet: a reboot is over by then, and a minute is not
-    fine_s: float = 300  # how long "I'm fine" holds an alert
+    """From sitting down on the floor, or crawling."""
+    silence_s: float = 40
+    """From a camera or service going [silent](alerts.md#silence). A reboot is over by then."""
+    fine_s: float = 300
+    """How long "I'm fine" holds an alert."""
     remind_s: float = 120
+    """Between reminders."""
     next_contact_s: float = 180
-    still_down_s: float = 1800  # from "on my way" until reminders resume
+    """Until the next contact is told too."""
+    still_down_s: float = 1800
+    """From "on my way" until reminders resume."""
 
     def __post_init__(self) -> None:
         if min(vars(self).values()) < 0:
@@ -30,9 +41,12 @@ class Delays(Section):
 
 @dataclass(frozen=True)
 class NoMovement(Section):
-    hours: float = 6  # of daytime; 0 turns it off
+    hours: float = 6
+    """Of daytime without movement, until an alert. 0 turns it off."""
     day_starts: time = time(8)
+    """In the home's time zone."""
     day_ends: time = time(22)
+    """Likewise."""
 
     def __post_init__(self) -> None:
         if self.hours < 0 or self.day_starts.tzinfo or self.day_ends.tzinfo:
@@ -44,9 +58,13 @@ class Expected(Section):
     """An activity to look for each day."""
 
     activity: str
+    """To [look for each day](activities.md#is-it-happening-now)."""
     at: time
+    """The time of day."""
     camera: str | None = None
-    ask: bool = False  # ask the person if it is not seen
+    """By default any."""
+    ask: bool = False
+    """Ask the person if it is not seen."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +72,11 @@ class Models(Section):
     """ONNX files to use in place of the ones that come with Afoot."""
 
     posture: Path | None = None
+    """`svm`, which is the default, `fuzzy`, `pnn`, or an [ONNX file](models.md#training)."""
     floor: Path | None = None
+    """An ONNX file in place of the built-in one."""
     activity: Path | None = None
+    """Likewise."""
 
 
 @dataclass(frozen=True)
@@ -63,11 +84,17 @@ class Network(Section):
     """What finds the joints. All but `backend` are OpenPose's."""
 
     backend: Literal["blazepose", "openpose"] = "blazepose"
-    model: str = ""  # body25, coco or an ONNX file; by default the first of those two that was imported
-    device: str = ""  # cuda, which is the default, cuda:N or cpu
-    size: str = "656x368"  # what each frame is fitted into
-    batch: int | None = None  # the most frames in one run; by default 8 on a GPU, and 1 on a CPU, which gains nothing
-    half: bool = True  # half precision, on a GPU
+    """Or [`openpose`](openpose.md), which the other keys need."""
+    model: str = ""
+    """`body25`, `coco` or an `.onnx` file. By default the first of those two that was imported."""
+    device: str = ""
+    """`cuda`, which is the default, `cuda:N` or `cpu`."""
+    size: str = "656x368"
+    """Each frame is fitted into this. Multiples of 16, from 64 to 1312; `496x368` suits 4:3 cameras."""
+    batch: int | None = None
+    """The most frames in one run, up to 16. By default 8 on a GPU, and 1 on a CPU, which gains nothing."""
+    half: bool = True
+    """Half precision, on a GPU."""
 
     def __post_init__(self) -> None:
         if self.backend != "openpose" and any(getattr(self, each.name) != each.default for each in fields(self)):
@@ -101,18 +128,30 @@ class Network(Section):
 class Settings(Section):
     cameras: dict[str, Camera] = field(default_factory=dict)
     notify: tuple[str, ...] = field(default=(), repr=False)
+    """[Addresses](alerts.md#who-is-told) that are told of everything."""
     contacts: tuple[Contact, ...] = ()
     ask: tuple[str, ...] = field(default=(), repr=False)
-    name: str = ""  # of the person who lives there
-    time_zone: str = ""  # by default the server's
+    """Addresses that reach the person, for [questions](alerts.md#asking-first)."""
+    name: str = ""
+    """Of the person who lives there, for messages."""
+    time_zone: str = ""
+    """Such as `Europe/Lisbon`. By default the server's."""
     public_url: str = ""
+    """The page's address from outside, for [links in alerts](alerts.md#answering-from-afar)."""
     heartbeat_url: str = field(default="", repr=False)
+    """Gets a GET each minute while the alerts service runs."""
     mqtt_url: str = field(default="", repr=False)
+    """For [Home Assistant](home-assistant.md)."""
     data_dir: Path = Path("afoot-data")
+    """[What is stored](privacy.md#what-is-stored). A relative path starts from the settings file's folder."""
     host: str = "127.0.0.1"
+    """Where the page and the API listen."""
     port: int = 8420
-    demo: bool = False  # an animated skeleton plays while there is no camera
+    """Likewise."""
+    demo: bool = False
+    """An animated skeleton plays while there is no camera. True under compose."""
     keep_days: int = 400
+    """Of history."""
     delays: Delays = Delays()
     no_movement: NoMovement = NoMovement()
     expected: tuple[Expected, ...] = ()

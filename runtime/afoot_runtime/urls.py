@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote, unquote
 
 CAMERA_SCHEMES = ("rtsp", "rtsps", "http", "https")
+REALSENSE = re.compile(r"realsense(?::/*\s*(?P<serial>\w*))?", re.IGNORECASE)  # a folder of that name is ./realsense
 
 # The last @ ends the password, whatever it holds.
 _PARTS = re.compile(r"(?P<scheme>[a-z][a-z0-9+]*)://(?:(?P<login>.*)@)?(?P<host>[^/?#]*)(?P<rest>.*)", re.I | re.S)

@@ -1,23 +1,14 @@
 """`afoot analyze`."""
 
 import json
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from afoot.cli import options
-from afoot.cli.progress import progress
-from afoot_runtime.errors import AfootError
-from afoot_runtime.files import replacing
-
-if TYPE_CHECKING:
-    from afoot.analysis import Analysis, Analyzer, Step
-
-Writer = Callable[["Step"], object]
+from afoot.cli.batch import Batch
 
 
 @click.command()
@@ -52,80 +43,22 @@ def analyze(
     """
     from afoot.analysis import Analyzer
     from afoot.timeline import timeline
-    from afoot_capture.inputs import files_in
-
-    analyzer = Analyzer(config, every_frame=every_frame or bool(write_json), threads=threads, **unstated)
-    problems: list[str] = []
-    files: list[str] = []
-    for name in inputs:
-        with noting(problems):
-            files += files_in(name)
-    done = 0
-    with _writers(files, keypoints, render, with_picture) as writers:
-        if write_json:
-            from afoot_capture.openpose.writer import FolderWriter
-
-            write = FolderWriter(write_json)
-            writers.append(lambda step: write(step.source, step.skeletons))
-        for file in files:
-            with noting(problems):
-                for analysis in _analyse(analyzer, file, camera, writers):
-                    print(json.dumps(analysis.to_json()) if as_json else timeline(analysis), flush=True)
-                    done += 1
-        if not done:  # leaves any earlier output files as they were
-            raise click.exceptions.Exit(2)
-    raise click.exceptions.Exit(2 if problems else 0)
-
-
-def _analyse(analyzer: "Analyzer", file: str, camera: str | None, writers: list[Writer]) -> "list[Analysis]":
-    with progress(Path(file).name) as show:
-
-        def on_step(step: "Step") -> None:
-            show(step.skeletons.t_s, step.expected_s)
-            for write in writers:
-                write(step)
-
-        return list(analyzer(file, camera, on_step))
-
-
-@contextmanager
-def noting(problems: list[str]) -> Iterator[None]:
-    """One bad input does not stop the rest."""
-    try:
-        yield
-    except AfootError as error:
-        if str(error) not in problems:
-            print(f"afoot: {error}", file=sys.stderr)
-        problems.append(str(error))
-
-
-def output(outputs: ExitStack, path: Path, taken: list[str]) -> Path:
-    """Where to write, so that the file appears whole when `outputs` closes, or not at all."""
-    if path.resolve() in {Path(file).resolve() for file in taken} or path.is_dir():
-        raise AfootError(f"{path} is an input, a folder or another output; name a new file to write")
-    if path.is_char_device() or path.is_fifo():
-        return path
-    try:
-        return outputs.enter_context(replacing(path))
-    except OSError as error:
-        raise AfootError(f"cannot write {path}: {error.strerror}") from None
-
-
-@contextmanager
-def _writers(files: list[str], keypoints: Path | None, render: Path | None, picture: bool) -> Iterator[list[Writer]]:
+    from afoot_capture.openpose.writer import FolderWriter
     from afoot_capture.skeleton_files import to_line
 
-    writers: list[Writer] = []
+    analyzer = Analyzer(config, every_frame=every_frame or bool(write_json), threads=threads, **unstated)
+    batch = Batch(inputs)
     with ExitStack() as outputs:
-
-        def begin(path: Path) -> Path:
-            return output(outputs, path, [*files, *[str(path)] * (keypoints == render)])
-
         if keypoints:
-            lines = outputs.enter_context(begin(keypoints).open("w"))
-            writers.append(lambda step: lines.write(to_line(step.source, step.skeletons, step.postures)))
+            lines = outputs.enter_context(batch.output(outputs, keypoints).open("w"))
+            batch.writers.append(lambda step: lines.write(to_line(step.source, step.skeletons, step.postures)))
         if render:
             from afoot.render import Renderer
 
-            writers.append(outputs.enter_context(closing(Renderer(begin(render), picture))))
-        yield writers
+            batch.writers.append(outputs.enter_context(closing(Renderer(batch.output(outputs, render), with_picture))))
+        if write_json:
+            write = FolderWriter(write_json)
+            batch.writers.append(lambda step: write(step.source, step.skeletons))
+        for analysis in batch.results(lambda file, on_step: analyzer(file, camera, on_step)):
+            print(json.dumps(analysis.to_json()) if as_json else timeline(analysis), flush=True)
+    batch.exit()

@@ -8,10 +8,8 @@ from typing import Any
 import click
 
 from afoot.cli import options
-from afoot.cli.analyze import noting, output
-from afoot.cli.progress import progress
+from afoot.cli.batch import Batch
 from afoot_proto.mobility import TESTS, Assessment, Test
-from afoot_runtime.errors import AfootError
 
 
 @click.command()
@@ -46,38 +44,18 @@ def assess(
     from afoot import assessing, assessment_files
     from afoot_activity.mobility.gait import Scale
     from afoot_activity.mobility.report import report as write_report
-    from afoot_capture.inputs import files_in
     from afoot_runtime.spreadsheets import csv_text
 
-    if report and report == csv:
-        raise AfootError("--report and --csv name the same file")
-    analyzer = assessing.analyzer_for(test, config, **unstated)
+    analyzer, scale = assessing.analyzer_for(test, config, **unstated), Scale(height, distance)
     before = assessment_files.read_earlier(earlier) if earlier else []
-    problems: list[str] = []
-    files: list[str] = []
-    results: list[Assessment] = []
-    for name in inputs:
-        with noting(problems):
-            files += files_in(name)
+    batch, results = Batch(inputs), list[Assessment]()
     with ExitStack() as outputs:
-        report, csv = (path and output(outputs, path, [*files, str(earlier)]) for path in (report, csv))
-        for file in files:
-            with noting(problems):
-                with progress(Path(file).name) as show:
-                    found = list(
-                        assessing.assessments(
-                            analyzer, test, file, Scale(height, distance), lambda s: show(s.skeletons.t_s, s.expected_s)
-                        )
-                    )
-                for each in found:
-                    print(
-                        json.dumps(assessing.to_json(each)) if as_json else assessment_files.as_text(each), flush=True
-                    )
-                results += found
-        if not results:  # leaves any earlier output files as they were
-            raise click.exceptions.Exit(2)
+        report, csv = (path and batch.output(outputs, path, earlier) for path in (report, csv))
+        for each in batch.results(lambda file, on_step: assessing.assessments(analyzer, test, file, scale, on_step)):
+            print(json.dumps(assessing.to_json(each)) if as_json else assessment_files.as_text(each), flush=True)
+            results.append(each)
         if report:
             report.write_text(write_report(results, before, analyzer.settings.zone), "utf-8", "replace")
         if csv:
             csv.write_text("".join(csv_text([assessment_files.as_rows(results)])), "utf-8", "replace", newline="")
-    raise click.exceptions.Exit(2 if problems else 0)
+    batch.exit()

@@ -12,7 +12,6 @@ from afoot_capture.openpose.files import is_frame_file
 from afoot_capture.openpose.folders import read_folder
 from afoot_capture.pictures import Picture
 from afoot_capture.realsense import recording as realsense
-from afoot_capture.realsense.camera import is_depth_camera
 from afoot_capture.recordings import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Still, Video, check_file
 from afoot_capture.skeleton_files import is_skeleton_file, read_skeleton_file
 from afoot_proto.observations import Frame, Skeletons
@@ -31,7 +30,7 @@ class Recording(Protocol):
 
 def files_in(name: str) -> list[str]:
     """The name itself or, for a folder, the recordings in it and below it. OpenPose's files make their folder one."""
-    if urls.scheme(name) or is_depth_camera(name):
+    if urls.scheme(name) or urls.REALSENSE.fullmatch(name):
         raise AfootError(f"{urls.redacted(name)}: a camera is not a recording; use 'afoot watch'")
     if urls.looks_like_login(name) and not Path(name).exists():  # and must not be shown
         raise AfootError("a source with a password in it must start with rtsp://, rtsps://, http:// or https://")

@@ -10,9 +10,10 @@ from afoot_capture.inputs import files_in, open_input
 from afoot_capture.openpose.files import is_frame_file
 from afoot_capture.openpose.following import FollowedFolder
 from afoot_capture.pictures import Picture
-from afoot_capture.realsense.camera import DepthCamera, is_depth_camera
+from afoot_capture.realsense.camera import DepthCamera
 from afoot_proto.home import Camera
 from afoot_proto.observations import Skeletons
+from afoot_runtime.urls import REALSENSE
 
 # Each iteration of these is one connection. It ends with an `AfootError` that says why, and holds no password.
 Live = LiveCamera | DepthCamera | FollowedFolder
@@ -24,7 +25,7 @@ def open_source(
 ) -> Source:
     """A recording that cannot be read is refused now. A camera is only tried once it is connected to."""
     hints = hints.for_camera(camera)
-    if is_depth_camera(camera.source):
+    if REALSENSE.fullmatch(camera.source):
         return DepthCamera(camera.source, camera.rotate, clock)
     if is_camera(camera.source):
         return LiveCamera(camera.source, camera.rotate, clock)

@@ -1,30 +1,29 @@
 """A RealSense on USB."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from afoot_capture.pictures import Picture
 from afoot_capture.realsense.library import Pictures, library
 from afoot_runtime.errors import AfootError
+from afoot_runtime.urls import REALSENSE
 
-SOURCE = re.compile(r"realsense(?::/*\s*(?P<serial>\w*))?", re.IGNORECASE)
 FIRST_FRAME_MS, NEXT_FRAME_MS = 10_000, 3000
 # Width, height and rate, with 0 for any. USB 2 carries the first on a D400; the last takes what another model has.
 MODES = ((640, 480, 15), (640, 480, 30), (0, 0, 0))
 
 
-def is_depth_camera(source: str) -> bool:
-    """A folder of that name is `./realsense`."""
-    return bool(SOURCE.fullmatch(source))
-
-
 class DepthCamera:
     def __init__(self, source: str, clockwise: int, clock: Callable[[], float]) -> None:
-        named = SOURCE.fullmatch(source)
+        named = REALSENSE.fullmatch(source)
         self._serial, self._clock = named and named["serial"], clock
-        self._rs, self._pictures = library(), Pictures(clockwise)
+        self._clockwise = clockwise
+
+    @cached_property
+    def _pictures(self) -> Pictures:
+        return Pictures(self._clockwise)
 
     def __iter__(self) -> Iterator[Picture]:
         pipeline = self._start()
@@ -44,7 +43,7 @@ class DepthCamera:
                 pipeline.stop()
 
     def _start(self) -> Any:
-        rs = self._rs
+        rs = library()  # only now, so that its absence stops no other camera
         try:
             context = rs.context()  # a new one, which sees a camera that has been plugged in again
             serials = [each.get_info(rs.camera_info.serial_number) for each in context.query_devices()]

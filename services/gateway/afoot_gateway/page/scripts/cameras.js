@@ -85,7 +85,7 @@ function adding(setup) {
       "Camera address",
       "source",
       { required: true, autocapitalize: "off", placeholder: "rtsp://user:password@192.168.1.20/stream" },
-      "The camera's app or manual gives its RTSP address. A webcam is a number, such as 0.",
+      "The camera's app or manual gives its RTSP address. A webcam is a number, such as 0, and a RealSense is realsense.",
     ),
     choice("Turn the picture?", "rotate", TURNS),
     el(

@@ -81,9 +81,10 @@ class NewCamera(Body):
         if (
             not (self.source.isascii() and self.source.isdecimal())
             and urls.scheme(self.source) not in urls.CAMERA_SCHEMES
+            and not urls.REALSENSE.fullmatch(self.source)
         ):
             raise HTTPException(
-                400, "A camera's address starts with rtsp://, rtsps://, http:// or https://, or is a webcam's number"
+                400, "A camera's address starts with rtsp(s):// or http(s)://, or is a webcam's number, or realsense"
             )
         return Camera(self.source, self.rotate, goes_dark=self.goes_dark)
 
