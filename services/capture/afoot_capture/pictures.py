@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import av
 import cv2
 import numpy as np
+from av.video.plane import VideoPlane
 from av.video.reformatter import VideoReformatter
 
 from afoot_proto.observations import Depth, Frame
@@ -31,9 +32,7 @@ class Picture:
     def luma(self) -> np.ndarray:
         """Grey, read straight from the decoder's brightness plane where it has one."""
         pixels = self.pixels if self.pixels.format.name in LUMA_FIRST else self.pixels.reformat(format="gray")
-        plane = pixels.planes[0]
-        rows = np.frombuffer(memoryview(plane), np.uint8, plane.height * plane.line_size).reshape(plane.height, -1)
-        return rows[:, : plane.width]
+        return _bytes_of(pixels.planes[0])
 
     def thumbnail(self) -> np.ndarray:
         height, width = (luma := self.luma()).shape
@@ -42,8 +41,10 @@ class Picture:
         return cv2.resize(samples, size, interpolation=cv2.INTER_AREA)
 
     def frame(self, camera: str, still: bool = False) -> Frame:
-        width, height = self.pixels.width, self.pixels.height
-        image = self.reformatter.reformat(self.pixels, format="rgb24", threads=1).to_ndarray()
+        width, height, pixels = self.pixels.width, self.pixels.height, self.pixels
+        while max(pixels.width, pixels.height) > MAX_SIDE_PX and _can_halve(pixels):
+            pixels = _halved(pixels)
+        image = self.reformatter.reformat(pixels, format="rgb24", threads=1).to_ndarray()
         while max(image.shape) > MAX_SIDE_PX and min(image.shape[:2]) > 1:
             image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         if self.clockwise in TURNS:
@@ -54,6 +55,24 @@ class Picture:
         for _ in range(self.clockwise // 90):
             depth = depth and _quarter_turned(depth)
         return Frame(camera, self.index, round(self.t_s, 4), width, height, image, still, self.alone, depth=depth)
+
+
+def _bytes_of(plane: VideoPlane) -> np.ndarray:
+    rows = np.frombuffer(memoryview(plane), np.uint8, plane.height * plane.line_size).reshape(plane.height, -1)
+    return rows[:, : plane.width]
+
+
+def _can_halve(pixels: av.VideoFrame) -> bool:
+    return pixels.format.name in ("yuv420p", "yuvj420p") and pixels.width % 4 == pixels.height % 4 == 0
+
+
+def _halved(pixels: av.VideoFrame) -> av.VideoFrame:
+    """Before it is turned into RGB, which leaves a quarter of that work."""
+    half = av.VideoFrame(pixels.width // 2, pixels.height // 2, pixels.format.name)
+    half.colorspace, half.color_range = pixels.colorspace, pixels.color_range
+    for source, plane in zip(pixels.planes, half.planes, strict=True):
+        cv2.resize(_bytes_of(source), (plane.width, plane.height), _bytes_of(plane), interpolation=cv2.INTER_AREA)
+    return half
 
 
 def _quarter_turned(depth: Depth) -> Depth:
