@@ -71,10 +71,11 @@ class DozingDecoder:
     def _note(self, packet: Any, is_key: bool) -> None:
         if not packet.size:
             return
-        # Frames that lean on both sides of a key frame would be lost in skipping to it.
-        self._can_skip &= packet.pts is not None and (is_key or packet.pts >= self._key_stamp)
-        if not self._can_skip:
+        if packet.pts is None:  # as the first of an RTSP stream is
+            self._key_frames = self._limit_bytes = 0
             return
+        # Frames that lean on both sides of a key frame would be lost in skipping to it.
+        self._can_skip &= is_key or not self._key_frames or packet.pts >= self._key_stamp
         if is_key:
             self._key_frames, self._key_bytes, self._key_stamp = self._key_frames + 1, packet.size, packet.pts
             self._owed, self._key_is_due = [each for each in self._owed if each[0] < packet.pts], True

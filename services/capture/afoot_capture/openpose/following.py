@@ -15,7 +15,7 @@ import watchfiles
 from afoot_capture.hints import Hints
 from afoot_capture.openpose.files import NAME, read_people
 from afoot_capture.openpose.folders import sample, videos_in
-from afoot_capture.openpose.reader import Reader
+from afoot_capture.openpose.reader import ENOUGH, Reader
 from afoot_proto.observations import Skeletons
 from afoot_runtime.errors import AfootError
 
@@ -25,7 +25,6 @@ SILENT_S = 15.0
 RECENT_S = 10.0  # an older file in a folder that grows is history
 WRITING_S = 0.5  # a file that cannot be read has this long to be finished
 BURST_S = 0.012  # no camera is faster, so files this close together were held up or copied
-STUDY_EVERY = 30  # people
 MAX_WAITING = 10_000
 
 
@@ -117,7 +116,7 @@ class FollowedFolder:
     def _study(self, people: list[np.ndarray]) -> None:
         """A folder that began empty shows its layout and its size only bit by bit."""
         self._unstudied += people
-        if len(self._unstudied) >= STUDY_EVERY:
+        if len(self._unstudied) >= ENOUGH:
             batch, self._unstudied = self._unstudied, []
             self._reader.study(batch)
 

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 USUAL_SIZES = ((320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160))
 MAX_FRACTION = 1.5
 FITS, WORSE, INHUMAN = 1.6, 1.4, 4.0  # misfits: real people read rightly have about 1.2
+ENOUGH = 30  # people, to be sure of the layout
 MAX_NAMED = 100  # broken files; after that, only every thousandth is
 
 
@@ -26,14 +27,18 @@ class Reader:
     def __init__(self, folder: Path, hints: Hints) -> None:
         self._folder, self._hints = folder, hints
         self._layouts: dict[int, Layout] = {}  # by the count of joints
+        self._settled: set[int] = set()
         self._lowest, self._reach = 0.0, np.zeros(2)
         self._numbering, self._broken = Numbering(), 0
         self._size = hints.size or USUAL_SIZES[1]
 
     def study(self, people: Sequence[np.ndarray]) -> None:
         """Learn the layout and the scale from these people, as `read_people` gives them."""
-        for count in {len(joints) for joints in people}:
-            self._layouts[count] = self._layout(count, [joints for joints in people if len(joints) == count])
+        for count in {len(joints) for joints in people} - self._settled:
+            self._layouts.pop(count, None)  # so that once contradicted, it is checked in every frame
+            self._layouts[count] = self._layout(count, own := [joints for joints in people if len(joints) == count])
+            if len(own) >= ENOUGH and misfit(self._layouts[count], own) < FITS:  # a later fall must not unsettle it
+                self._settled.add(count)
         if people:
             self._lowest = min(self._lowest, float((points := np.vstack(people)[:, :2]).min()))
             self._reach = np.maximum(self._reach, points.max(0))
