@@ -22,7 +22,7 @@ from afoot_proto.observations import Depth
 from support.depth import SERIAL, Room, SoftwareCamera, depth_of_fall
 from support.servers import afoot, eventually
 from support.stack import Stack
-from support.video import DATA, alerts, final_postures, frames, held
+from support.video import DATA, FPS, alerts, final_postures, frames, held
 
 LANDS_S = 2.6
 SAMPLES = DATA / "realsense"
@@ -75,6 +75,14 @@ def test_real_people_have_human_bones(clips, tmp_path):
     for (a, b), (shortest_m, longest_m) in bones.items():
         lengths = np.linalg.norm(joints[:, a] - joints[:, b], axis=1)
         assert shortest_m < np.nanquantile(lengths, 0.1) and np.nanquantile(lengths, 0.9) < longest_m
+
+
+def test_gait_is_in_metres(clips, tmp_path):
+    images = [cv2.resize(image, (640, 360)) for image in frames(DATA / "walk-tests" / "walk-1080p.mp4")]
+    room, random = Room((640, 360)), np.random.default_rng(0)
+    depths = [room.as_sensed(np.full((360, 640), 6 - 1.1 * n / FPS), random) for n in range(len(images))]
+    (trial,) = api.assess("gait", SoftwareCamera(depths[0]).record(tmp_path / "walk.db3", images, depths)).trials
+    assert trial.numbers["speed_m_per_s"] == pytest.approx(1.1, rel=0.08)
 
 
 def test_a_real_bag_is_aligned_and_turned(clips):
