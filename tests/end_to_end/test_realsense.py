@@ -152,4 +152,4 @@ def test_a_broken_recording_and_a_missing_extra_are_named(clips, tmp_path):
     without = "import sys; sys.modules['pyrealsense2'] = None; from afoot.__main__ import main; main()"
     for command in (["analyze", cut], ["watch", "realsense"]):
         run = subprocess.run([sys.executable, "-c", without, *command], cwd=tmp_path, capture_output=True, text=True)
-        assert run.returncode == 2 and "pip install '.[realsense]'" in run.stderr
+        assert run.returncode == 2 and "pip install 'afoot[realsense]'" in run.stderr

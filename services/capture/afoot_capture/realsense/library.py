@@ -1,5 +1,6 @@
 """Loads pyrealsense2, which is an extra, and turns its frames into pictures."""
 
+import sys
 from functools import partial
 from typing import Any
 
@@ -19,9 +20,7 @@ def library() -> Any:
     try:
         import pyrealsense2
     except ModuleNotFoundError:
-        raise AfootError(
-            "RealSense needs one more package; in Afoot's folder, run: pip install '.[realsense]'"
-        ) from None
+        raise AfootError(f"RealSense needs an extra: {sys.executable} -m pip install 'afoot[realsense]'") from None
     except ImportError as error:
         raise AfootError(f"pyrealsense2 cannot be loaded ({error}); on Debian, install libusb-1.0-0") from None
     return pyrealsense2
