@@ -12,8 +12,8 @@ from harness import pacing_clip, peer, stopping
 from support.servers import Watch
 
 SECONDS = 20
-OURS = 1, 8, 16, 20, 24, 28
-THEIRS = {25: (4, 5, 6), 10: (8, 10, 12)}  # cameras, by the frames a second that it is given
+OURS = 1, 8, 16, 24
+THEIRS = {25: (4, 6), 10: (10, 14)}  # cameras, by the frames a second that it is given
 
 
 def main() -> None:
@@ -55,7 +55,7 @@ def _peer(clip: Path, cameras: int, rate: int) -> str:
     command = [*peer(), "live", str(clip), str(rate), str(time.time() + 3 + cameras), str(SECONDS)]
     started = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for _ in range(cameras)]
     lags_s = [lag_s for each in started for lag_s in json.loads(each.communicate()[0])]
-    return f"{sum(lag_s <= 0.5 for lag_s in lags_s) / (cameras * rate * SECONDS):.1%} within 500 ms"
+    return f"{sum(lag_s <= 0.5 for lag_s in lags_s) / max(len(lags_s), cameras * rate * SECONDS):.1%} within 500 ms"
 
 
 if __name__ == "__main__":

@@ -35,8 +35,8 @@ def _jobs(folder: Path) -> Iterator[tuple[str, list[str | Path], int]]:
     yield "4 s of 4K", [*analyze, four_k], 3
     yield "4 s of 4K, --every-frame", [*analyze, "--every-frame", four_k], 3
     side_by_side = "-filter_complex scale=-2:720,crop=256:720,split=5,hstack=5 -r 30 -preset veryfast"
-    five = made("five.mp4", walk, f"-t 6 {side_by_side}")
-    yield "6 s of five people, 720p", [*analyze, five], 3
+    five = made("five.mp4", walk, side_by_side)
+    yield "4 s of five people, 720p", [*analyze, five], 3
     yield "the same, --every-frame", [*analyze, "--every-frame", five], 3
     yield (
         "the same, --render and --keypoints",

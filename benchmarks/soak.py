@@ -109,8 +109,9 @@ def _faults(watch: Any, webhook: Any, samples: list[Sample]) -> Iterator[str]:
             yield f"{name} grows"
     kinds = Counter(kind for kind, event in webhook.events() if event == "alert")
     print(f"alerts: {dict(kinds)}")
-    if not kinds["on_floor"] or kinds.keys() & {*TECHNICAL}:
-        yield "no fall was alerted, or a camera or service was reported as failing"
+    if not kinds["on_floor"]:
+        yield "no fall was alerted"
+    yield from (post["message"] for post in webhook.confirmed if post["event"] == "alert" and post["kind"] in TECHNICAL)
     if samples[-1]["failures"] or samples[-1]["analysed"] == samples[-quarter]["analysed"]:
         yield "messages failed, or frames were no longer analysed"
     watch.process.terminate()

@@ -48,7 +48,9 @@ def load_network(path: Path, threads: int = 1, folder: Path | None = None) -> Ne
         session = onnx_session(path, threads)
         return lambda image: session.run(None, {"image": image[None]})
 
-    options = {"INFERENCE_NUM_THREADS": threads, "NUM_STREAMS": 1, "ENABLE_CPU_PINNING": False}
+    options: dict[str, object] = {"INFERENCE_NUM_THREADS": threads, "NUM_STREAMS": 1, "ENABLE_CPU_PINNING": False}
+    if os.environ.get("AFOOT_RUNTIME") == "float32":
+        options["INFERENCE_PRECISION_HINT"] = "f32"
     folder = folder or path.parent
     compiled = {"CACHE_DIR": str(folder / "compiled")} if os.access(folder, os.W_OK) else {}
     try:
