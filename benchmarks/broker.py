@@ -19,7 +19,7 @@ from support.broker import Broker
 from support.stack import Stack
 
 WARM_UP_S, SECONDS = 15, 25
-LOADS = (1, 1), (8, 1), (16, 1), (20, 1), (24, 1)  # cameras, and workers
+LOADS = (1, 1), (8, 1), (16, 1), (24, 1)  # cameras, and workers
 
 
 def main() -> None:
