@@ -17,7 +17,7 @@ import av
 import psutil
 
 from afoot_proto.incidents import TECHNICAL
-from harness import DATA
+from harness import DATA, stopping
 from support.servers import Watch, Webhook
 
 SAMPLE_S, REPORTS = 2, 12
@@ -33,17 +33,12 @@ def main() -> None:
     parser.add_argument("minutes", nargs="?", type=float, default=60)
     parser.add_argument("--cameras", type=int, default=8, help="each 720p at 25 frames a second")
     options = parser.parse_args()
-    processes: list[subprocess.Popen[bytes]] = []
-    with tempfile.TemporaryDirectory() as name, Webhook() as webhook:
+    with tempfile.TemporaryDirectory() as name, Webhook() as webhook, stopping() as processes:
         folder, seconds = Path(name), 60 * options.minutes
         cameras = {f"room {n}": {"source": each} for n, each in enumerate(_sources(folder, options.cameras, seconds))}
-        try:
-            watch = Watch(processes, folder, settings={"cameras": cameras, "notify": webhook.url, "delays": {}})
-            samples = list(_samples(watch, seconds))
-            faults = list(_faults(watch, webhook, samples))
-        finally:
-            for process in processes:
-                process.kill()
+        watch = Watch(processes, folder, settings={"cameras": cameras, "notify": webhook.url, "delays": {}})
+        samples = list(_samples(watch, seconds))
+        faults = list(_faults(watch, webhook, samples))
     print(f"FAILED: {'; '.join(faults)}" if faults else "Passed: all stayed flat.")
     sys.exit(bool(faults))
 

@@ -15,6 +15,7 @@ from afoot_runtime import urls
 from afoot_runtime.errors import AfootError
 
 TIME_OUTS_S = (10.0, 5.0)  # to connect, and for each read
+SILENT_S = sum(TIME_OUTS_S)  # any live source that has given nothing for this long is offline
 MAX_LAG_S = 0.1  # how far a frame's own stamp may put it before its arrival
 MAX_BACKLOG_S = 3.0  # decoding has fallen this far behind the camera: skip to a key frame
 RTSP_OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video"}
@@ -86,10 +87,10 @@ class LiveCamera:
         t_s = stamp_s = behind_s = 0.0
         decoded_s, skipping = self._clock(), False
         for packet in container.demux(stream):
-            if (skipping := skipping and not packet.is_keyframe) and self._clock() - decoded_s < sum(TIME_OUTS_S):
+            if (skipping := skipping and not packet.is_keyframe) and self._clock() - decoded_s < SILENT_S:
                 continue
             arrived_s = self._clock()
-            if arrived_s - decoded_s > 2 * sum(TIME_OUTS_S):
+            if arrived_s - decoded_s > 2 * SILENT_S:
                 raise AfootError("it sends nothing that can be decoded")
             for pixels in _skipping_damage(decoder(packet)):
                 step_s, stamp_s = (pixels.time or 0) - stamp_s, pixels.time or 0

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from afoot_capture.cameras import SILENT_S
 from afoot_capture.gate import MOVING_PERIOD_S, MotionGate
 from afoot_capture.liveness import BLANK, Liveness
 from afoot_capture.openpose.following import FollowedFolder
@@ -16,7 +17,7 @@ from afoot_runtime.errors import AfootError
 
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 5.0
 LATE_S = 0.5  # a recording's frame that is later than this is dropped
-SILENT_S, REPLAY_GAP_S = 15.0, 2.0
+REPLAY_GAP_S = 2.0
 CONNECTING, ENDED = "it has sent nothing yet", "the recording has ended"
 
 

@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from afoot_capture.openpose.layouts import with_count
-from afoot_proto.observations import Person
+from afoot_proto.observations import MAX_PEOPLE, Person
 from afoot_runtime.errors import AfootError
 
 MAX_BYTES, START_BYTES = 1 << 20, 256
-MAX_PEOPLE = 32
 MAX_NUMBER = 1e5
 KEYS = ("pose_keypoints_2d", "pose_keypoints", "body_parts")  # from version 1.2, in 1.0 and 1.1, and before
 OTHER_KEYS = [f"{part}_keypoints_{d}d" for d in (2, 3) for part in ("pose", "face", "hand_left", "hand_right")][1:]

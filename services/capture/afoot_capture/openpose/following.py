@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import watchfiles
 
+from afoot_capture.cameras import SILENT_S
 from afoot_capture.hints import Hints
 from afoot_capture.openpose.files import NAME, read_people
 from afoot_capture.openpose.folders import sample, videos_in
@@ -21,7 +22,6 @@ from afoot_runtime.errors import AfootError
 
 POLL_MS = 50
 LISTEN_S = 0.6  # for a new file, before the old ones are taken for a recording
-SILENT_S = 15.0
 RECENT_S = 10.0  # an older file in a folder that grows is history
 WRITING_S = 0.5  # a file that cannot be read has this long to be finished
 BURST_S = 0.012  # no camera is faster, so files this close together were held up or copied

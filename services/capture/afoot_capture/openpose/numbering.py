@@ -5,9 +5,8 @@ from itertools import count
 
 import numpy as np
 
-from afoot_capture.openpose.files import MAX_PEOPLE
 from afoot_proto import boxes
-from afoot_proto.observations import Person
+from afoot_proto.observations import MAX_PEOPLE, Person
 from afoot_proto.skeleton import UNSEEN, pack
 
 REACH, REACH_PER_S, MAX_REACH = 0.25, 1.5, 1.0  # how far joints may move between two sightings, in body lengths

@@ -18,8 +18,12 @@ def points_at(depth: Depth, pixels: np.ndarray, metres: np.ndarray) -> np.ndarra
     return np.column_stack([(depth.centre_px - pixels) / depth.focal_px * metres[:, None], metres])
 
 
+def points_under(depth: Depth, pixels: np.ndarray) -> np.ndarray:
+    """The points that n x (column, row) show, with NaN for unknown ones. A pixel outside counts as at the edge."""
+    pixels = pixels.clip(0, np.array(depth.mm.shape[::-1]) - 1)
+    return points_at(depth, pixels, distances(depth.mm[pixels[:, 1], pixels[:, 0]]))
+
+
 def sampled(depth: Depth, fractions: np.ndarray) -> np.ndarray:
     """The points at n x 2 places in the picture, with NaN for unknown ones."""
-    sides = np.array(depth.mm.shape[::-1])
-    pixels = (fractions * sides).astype(int).clip(0, sides - 1)
-    return points_at(depth, pixels, distances(depth.mm[pixels[:, 1], pixels[:, 0]]))
+    return points_under(depth, (fractions * depth.mm.shape[::-1]).astype(int))

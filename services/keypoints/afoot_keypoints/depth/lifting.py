@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from afoot_keypoints.depth.cloud import distances, points_at
+from afoot_keypoints.depth.cloud import distances, points_at, points_under
 from afoot_proto.observations import Depth
 from afoot_proto.skeleton import BONES, HIPS, LIMBS, NECK, SHOULDERS
 
@@ -42,8 +42,7 @@ def _chest(depth: Depth, joints: np.ndarray, seen: np.ndarray) -> np.ndarray | N
     across, down = TRUNK_STEPS.T[..., None]
     upper, lower = (pair[0] + across * (pair[-1] - pair[0]) for pair in (top, bottom if seen[HIPS].any() else top))
     places = upper + down * (lower - upper)
-    pixels = places.round().astype(int).clip(0, np.array(depth.mm.shape[::-1]) - 1)
-    metres = distances(depth.mm[pixels[:, 1], pixels[:, 0]])
+    metres = points_under(depth, places.round().astype(int))[:, 2]
     if (known := np.isfinite(metres)).sum() < 3:
         return None
     return points_at(depth, places.mean(0)[None], np.median(metres[known])[None])[0]
